@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import SupportsInt
 
+from gpkit.errors import InputError
+
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 1_000
 MAX_BYTES = 1_000_000_000  # of a file, and of a workbook once unpacked
 
 
-class TableError(ValueError):
+class TableError(InputError):
     """A file that can't be read without guessing. The message names the place and the remedy."""
 
 
