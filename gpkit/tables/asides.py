@@ -1,12 +1,13 @@
 """Rows among the data that are not data. A row in doubt is kept, so that its bad cell is reported."""
 
 import re
+from collections import defaultdict
 from itertools import takewhile
 
 import numpy as np
 
 from gpkit.tables.grid import Grid, Indices
-from gpkit.tables.kinds import COMMENT, is_setting, is_value, look
+from gpkit.tables.kinds import COMMENT, VALUES, is_setting, is_value, look
 from gpkit.tables.layout import Layout
 from gpkit.tables.summaries import Summaries, statistics_named
 
@@ -14,7 +15,7 @@ PAGE_OR_TIME = re.compile(r"(?i)\bpage\b|页|\d:\d\d")
 
 
 def find_asides(grid: Grid, layout: Layout, decimal: str | None) -> dict[int, str]:
-    """Row -> "comment", "note", "repeated header" or "summary"."""
+    """Row -> "comment", "hidden", "note", "repeated header" or "summary"."""
     body, columns = layout.body, layout.value_columns
     if not len(body):
         return {}
@@ -34,10 +35,11 @@ def find_asides(grid: Grid, layout: Layout, decimal: str | None) -> dict[int, st
     gaps = np.flatnonzero(steps[footer:] > np.median(steps[-1000:])) + footer
     apart = int(gaps[0]) if len(gaps) else len(body)
 
-    asides = dict.fromkeys(_commented_out(grid, body), "comment")
+    marked = _marked(grid, layout)
+    asides = {row: reason for row, reason in marked.items() if reason}
     for at in np.flatnonzero(suspect).tolist():
         row = int(body[at])
-        if reason := _reason(grid.row(row), layout, at >= footer, at >= apart):
+        if row not in marked and (reason := _reason(grid.row(row), layout, at >= footer, at >= apart)):
             asides[row] = reason
     rest = without(body, asides)
     if len(rest):
@@ -75,16 +77,27 @@ def without(rows: Indices, asides: dict[int, str]) -> Indices:
     return rows[~np.isin(rows, list(asides))] if asides else rows
 
 
-def _commented_out(grid: Grid, body: Indices) -> list[int]:
-    """Rows that start with "#", unless most do: then it belongs to labels such as "#12"."""
-    marked = body[grid.column(0, body).first_bytes() == ord("#")]
-    if 2 * len(marked) > len(body):
-        return []
-    return [
-        row
-        for row in marked.tolist()
-        if re.match(r"#(?!\d+$)", grid.row(row)[0]) and COMMENT.match(grid.row(row)[0])
-    ]
+def _marked(grid: Grid, layout: Layout) -> dict[int, str | None]:
+    """Rows that start with a comment mark. None for data: "#B2" may be the name of a sensor."""
+    body, columns = layout.body, layout.value_columns
+    labels = grid.column(0, body)
+    groups = defaultdict(list)
+    for row in body[np.isin(labels.first_bytes(), list(b"#/%"))].tolist():
+        groups[grid.row(row)[0]].append(row)
+    usual = set(labels.text()) if groups else set()
+
+    def is_data(cells: list[str]) -> bool:
+        looks = {look(cells[j]) if j < len(cells) else "word" for j in columns}
+        return "word" not in looks and bool(looks & VALUES)
+
+    reasons: dict[int, str | None] = {}
+    for label, rows in groups.items():
+        if mark := COMMENT.match(label):
+            if columns[0] == 0 or not any(is_data(grid.row(row)) for row in rows):
+                reasons |= dict.fromkeys(rows, "comment")
+            else:
+                reasons |= dict.fromkeys(rows, "hidden" if label[mark.end() :] in usual - {""} else None)
+    return reasons
 
 
 def _reason(cells: list[str], layout: Layout, in_footer: bool, apart: bool) -> str | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 DECIMALS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+HIDDEN_ROWS = ("use", "skip")
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"help": "a workbook's sheet, by name or 1-based number"},
@@ -13,6 +14,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "date_order": {"choices": DATE_ORDERS, "help": "the order of day, month and year in 01/03/2024"},
     "names": {"metavar": "A,B,...", "help": "a name for every column, in place of the file's own"},
     "header": {"type": int, "metavar": "LINE", "help": "the line that holds the column names; 0 for none"},
+    "hidden_rows": {"choices": HIDDEN_ROWS, "help": "whether hidden or commented-out readings count"},
 }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpkit.tables.asides import find_asides, second_table, title_of, without
 from gpkit.tables.column import Column
-from gpkit.tables.errors import MAX_BYTES, MAX_COLUMNS, TableError, check_limit, quoted
+from gpkit.tables.errors import MAX_BYTES, MAX_COLUMNS, TableError, check_limit, on_lines, quoted
 from gpkit.tables.grid import Grid, Indices
 from gpkit.tables.kinds import COMMENT, is_value, kind_of, look
 from gpkit.tables.layout import Layout, find_layout
@@ -31,6 +31,7 @@ def read_table(
     date_order: str | None = None,
     names: str | Sequence[str] | None = None,
     header: int | None = None,
+    hidden_rows: str | None = None,
 ) -> Table:
     """Read a CSV, TSV, text or XLSX file, given as a path or as bytes with a `name` for messages.
 
@@ -57,6 +58,13 @@ def read_table(
 
     layout = find_layout(grid, source, header)
     asides = find_asides(grid, layout, decimal)
+    hidden = sorted(row for row, reason in asides.items() if reason == "hidden")
+    if hidden and not hidden_rows:
+        raise TableError(
+            f"{source}, {on_lines(grid.lines[hidden].tolist())}: {quoted(grid.row(hidden[0])[0])} is a label "
+            "of its own, or marks a reading as a comment. Give --hidden-rows use or --hidden-rows skip."
+        )
+    asides = {row: reason for row, reason in asides.items() if (reason, hidden_rows) != ("hidden", "use")}
     rows = without(layout.body, asides)
     if (second := second_table(grid, layout, asides)) is not None:
         title, names_line = second

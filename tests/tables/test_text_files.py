@@ -248,6 +248,24 @@ def test_summaries_go_and_data_stays(content, skipped):
     assert len(table) == content.count("\n") - 1 - len(skipped)
 
 
+@pytest.mark.parametrize("label", ["#B2", "# B2", "#2", "//B2", "% B2"])
+@pytest.mark.parametrize("at", range(1, 5))
+def test_a_label_may_start_with_a_comment_mark(label, at):
+    lines = LABELLED.splitlines()
+    lines.insert(at, f"{label},7,9.5")
+    table = read("\n".join([*lines, "# refilled, 5 l", f"{label},8,"]))
+    assert table.column("id").text.count(label) == 2 and table["y"][at - 1] == 9.5
+    assert table.skipped == {6: "comment"}
+
+
+def test_a_commented_out_reading():
+    assert read("x,y\n0,0.01\n#10,10.02\n20,20.01\n").skipped == {3: "comment"}
+    content = "id,x,y\nA1,0,0.01\n#A1,10,10.02\nA1,20,20.01\n"
+    assert 'line 3: "#A1"' in message(content) and "--hidden-rows" in message(content)
+    assert read(content, hidden_rows="skip").skipped == {3: "hidden"}
+    assert read(content, hidden_rows="use").column("id").text == ["A1", "#A1", "A1"]
+
+
 @pytest.mark.parametrize(("mean", "skipped"), [("1,25", [2, 7]), ("1,75", [])])
 def test_a_loggers_own_summary_records(mean, skipped):
     block = f"SET;0;;{mean};2,5\n" + "IPP;;17.01.2021 19:00;1,0;2,0\nIPP;;17.01.2021 19:01;1,5;3,0\n" * 2
