@@ -13,8 +13,9 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from gpkit.teaching import build, course
+from gpkit.teaching import build
 from gpkit.teaching.catalogue import all_explorers
+from gpkit.teaching.delivery import course
 from gpkit.teaching.explorers.sketchpad import Sketchpad
 from gpkit.teaching.style import use_style
 from tests.teaching.lab_browser import browser_page, jupyter_lab, run_all, settle
@@ -33,7 +34,7 @@ from ipywidgets import FloatLogSlider, interact
 from matplotlib_inline.backend_inline import set_matplotlib_formats
 from types import SimpleNamespace
 from gpkit.teaching.explorers.sketchpad import Sketchpad
-from gpkit.teaching.sketch import frame
+from gpkit.teaching.explorers.common.sketch import frame
 
 set_matplotlib_formats("{format}")
 pad = Sketchpad()

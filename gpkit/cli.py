@@ -118,13 +118,13 @@ def _template(arguments: Namespace) -> None:
 
 
 def _lab(arguments: Namespace) -> None:
-    from gpkit.teaching import course
+    from gpkit.teaching.delivery import course
 
     course.lab(arguments.folder, arguments.for_jupyter)
 
 
 def _export(arguments: Namespace) -> None:
-    from gpkit.teaching import course
+    from gpkit.teaching.delivery import course
 
     print("Wrote the lessons. Open", course.export(arguments.folder))
 

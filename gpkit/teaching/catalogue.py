@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from types import ModuleType
 
 from gpkit.teaching import exercises, explorers
-from gpkit.teaching.checker import Exercise
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.exercises.checker import Exercise
+from gpkit.teaching.widgets.explorer import Explorer
 
 
 def all_explorers() -> list[type[Explorer]]:

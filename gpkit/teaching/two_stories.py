@@ -6,7 +6,7 @@ from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from gpkit.arrays import Array
 from gpkit.plots import BLUE
-from gpkit.teaching.sweep import Sweep
+from gpkit.teaching.explorers.common.likelihood_grid import LikelihoodGrid
 
 LENGTH_SCALES, NOISE_SDS = np.geomspace(0.1, 30, 60), np.geomspace(0.01, 2, 60)
 NOISE_SD = 0.12
@@ -33,7 +33,7 @@ def frame_settings(axes: Axes, title: str, scale: str = "log") -> None:
 
 
 def draw_surface(axes: Axes) -> None:
-    heights = Sweep(X, Y, LENGTH_SCALES, NOISE_SDS).log_marginal_likelihood.T
+    heights = LikelihoodGrid(X, Y, LENGTH_SCALES, NOISE_SDS).log_marginal_likelihood.T
     levels = heights.max() - np.array([64, 32, 16, 12, 8, 4, 2, 1, 0])
     colours = [(BLUE, alpha) for alpha in np.linspace(0.05, 0.9, len(levels) - 1)]
     axes.contourf(LENGTH_SCALES, NOISE_SDS, heights, levels, colors=colours)

@@ -198,7 +198,7 @@ def test_several_files_run_in_parallel(csv, bath):
 
 def test_lab_passes_other_arguments_on(monkeypatch):
     calls = []
-    monkeypatch.setattr("gpkit.teaching.course.lab", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr("gpkit.teaching.delivery.course.lab", lambda *arguments: calls.append(arguments))
     for command in ("lab mine --no-browser --port 9999", "lab --port 9999", "lab"):
         assert run(command) == 0
     assert calls == [

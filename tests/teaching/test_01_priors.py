@@ -5,9 +5,9 @@ import pytest
 from matplotlib.path import Path
 
 from gpkit.kernels import RBF
-from gpkit.teaching.draws import steady_draws
 from gpkit.teaching.exercises.priors import change_sd, room_prior
-from gpkit.teaching.pairs import ellipse
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.explorers.common.pairs import ellipse
 
 PAIR = np.array([[1, 0.8], [0.8, 1]])
 

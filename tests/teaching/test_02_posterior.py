@@ -5,10 +5,10 @@ import pytest
 
 from gpkit import GP
 from gpkit.kernels import RBF
+from gpkit.teaching.explorers.common.sketch import GRID
 from gpkit.teaching.explorers.sketchpad import PRESETS
 from gpkit.teaching.explorers.two_bands import TwoBands
 from gpkit.teaching.explorers.whole_curve import wanderings
-from gpkit.teaching.sketch import GRID
 
 
 def curve(preset, x_new, length_scale=1, noise_sd=0):

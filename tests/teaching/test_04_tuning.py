@@ -9,8 +9,8 @@ import pytest
 
 from gpkit import GP, datasets
 from gpkit.kernels import RBF
+from gpkit.teaching.explorers.common.likelihood_grid import LikelihoodGrid
 from gpkit.teaching.explorers.restarts import STARTS, climb_from
-from gpkit.teaching.sweep import Sweep
 from gpkit.teaching.two_stories import X, Y
 
 LESSON = nbformat.read(Path(__file__).parents[2] / "notebooks/04_tuning.ipynb", as_version=4)
@@ -19,7 +19,7 @@ PRINTED = "".join(output.get("text", "") for cell in LESSON.cells for output in 
 
 def test_sweep_agrees_with_conditioning():
     length_scales, noise_sds, x_new = np.array([0.2, 1, 20]), np.array([0.01, 0.5]), np.linspace(0, 10, 7)
-    sweep = Sweep(X, Y, length_scales, noise_sds, amplitude=2)
+    sweep = LikelihoodGrid(X, Y, length_scales, noise_sds, amplitude=2)
     means, variances = sweep.curves(x_new)
     for at in np.ndindex(3, 2):
         posterior = GP(RBF(length_scales[at[0]], 2), noise_sds[at[1]]).condition(X, Y)
@@ -32,7 +32,7 @@ def test_sweep_agrees_with_conditioning():
 
 def test_the_best_length_scale_depends_on_the_noise(prose):
     length_scales = np.geomspace(0.1, 10, 300)
-    heights = Sweep(X, Y, length_scales, np.array([0.12, 0.3])).log_marginal_likelihood
+    heights = LikelihoodGrid(X, Y, length_scales, np.array([0.12, 0.3])).log_marginal_likelihood
     precise, noisy = length_scales[heights.argmax(axis=0)]
     assert f"near {precise:.1f}." in prose("04_tuning")
     assert f"about {noisy:.0f}." in prose("04_tuning")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 DOUBLE = Exercise(right=lambda x: 2 * x, probe=lambda f: f(np.arange(3.0)), lesson="Good.", hint="Double it.")
 

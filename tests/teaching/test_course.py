@@ -3,7 +3,7 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from gpkit.teaching import course
+from gpkit.teaching.delivery import course
 
 
 def test_copying_keeps_edits_and_restores_what_was_deleted(tmp_path):

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from gpkit.teaching.catalogue import all_exercises
-from gpkit.teaching.course import WIDGET_VIEW
+from gpkit.teaching.delivery.course import WIDGET_VIEW
 
 SOLUTION = re.compile(r"<summary>Solution</summary>.*?```python\n(.*?)```", re.DOTALL)
 CHECK = re.compile(r"^exercises\.\w+\.check\(.*\)\Z", re.MULTILINE)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.points import MAX_POINTS, Points
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import MAX_POINTS, Points
 
 
 class Dots(Explorer):

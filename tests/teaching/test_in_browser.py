@@ -6,7 +6,7 @@ import pytest
 from lab_browser import CHROMIUM, browser_page, command, jupyter_lab, run_all, settle
 from playwright.sync_api import expect
 
-from gpkit.teaching.course import OPEN_AT_FIRST, WIDGET_VIEW
+from gpkit.teaching.delivery.course import OPEN_AT_FIRST, WIDGET_VIEW
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="Chromium is not on PATH.")
 GPKIT_LAB = ("-c", "from gpkit.cli import main; main()", "lab")

@@ -17,7 +17,7 @@ from gpkit.teaching.desk import notices
 from gpkit.teaching.desk.form import Form, menu
 from gpkit.teaching.desk.picture import Picture
 from gpkit.teaching.desk.transfer import Transfer
-from gpkit.teaching.explorer import Control
+from gpkit.teaching.widgets.explorer import Control
 
 EXAMPLES = {
     "Sensor warming up (simulated)": datasets.sensor_warmup,

@@ -9,7 +9,7 @@ import ipywidgets as widgets
 from gpkit.calibration.job import Details, Item, Lab, Party, Signatures, Standard
 from gpkit.tables import Column, Table, TableError
 from gpkit.tables.options import DATE_ORDERS, DECIMALS
-from gpkit.teaching.explorer import Control
+from gpkit.teaching.widgets.explorer import Control
 
 AUTOMATIC = ("automatic", "")
 NUMBERS = {"header": int} | dict.fromkeys(("reference_u", "resolution", "nominal", "noise_sd"), float)

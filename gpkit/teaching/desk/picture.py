@@ -17,9 +17,9 @@ from gpkit.report.context import Context
 from gpkit.report.document import printable
 from gpkit.report.figures import Figures
 from gpkit.report.fonts import CHINESE, fitted
-from gpkit.teaching.canvas import REACH
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.painter import PIXELS_PER_INCH
+from gpkit.teaching.widgets.canvas import REACH
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.painter import PIXELS_PER_INCH
 
 
 class Picture(Explorer):

@@ -1,1 +1,1 @@
-"""The checks behind the exercises, one file per lesson."""
+"""The checks behind the exercises: `checker`, then one file per lesson."""

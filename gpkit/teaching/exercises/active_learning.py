@@ -5,7 +5,7 @@ import numpy as np
 from gpkit.arrays import Array
 from gpkit.gp import GP, Posterior
 from gpkit.kernels import Matern52
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 sd_after_one = Exercise(
     right=0.24,

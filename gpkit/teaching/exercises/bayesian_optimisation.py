@@ -4,7 +4,7 @@ import numpy as np
 
 from gpkit.gp import GP
 from gpkit.kernels import RBF
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 _DRAWS = np.array([-2.0, -0.5, 0.2, 1.5, 3.0, 4.0, 0.9, 2.2])
 improvement_by_draws = Exercise(

@@ -7,7 +7,7 @@ import numpy as np
 from gpkit import GP, Model, Prediction, fit
 from gpkit.design import next_points
 from gpkit.kernels import RBF
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 _Y = np.array([10.1, 11.0, 9.0, 10.6, 16.0, 10.9, 19.0])
 _LEFT_OUT = Prediction(np.full(7, 10.0), np.array([0.1, 0.2, 0.2, 0.2, 2.0, 0.1, 3.0]))

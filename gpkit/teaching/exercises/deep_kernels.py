@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpkit.kernels import RBF
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 _A, _B, _K = np.array([-1.0, 0.1, 2.0]), np.array([0.0, 1.5]), RBF(0.7)
 warped_kernel = Exercise(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpkit.kernels import RBF, Linear, Matern32, Periodic
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 rough_or_smooth = Exercise(
     right="Matern12",

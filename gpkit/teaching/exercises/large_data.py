@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from gpkit.arrays import Array, as_floats
 from gpkit.gp import GP
 from gpkit.kernels import RBF, Kernel
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 cost = Exercise(
     right=(0.1 * 50**3, 8 * 100_000**2 / 1e9),

@@ -4,7 +4,7 @@ import numpy as np
 
 from gpkit.gp import GP
 from gpkit.kernels import RBF, Linear
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 _POINTS = np.array([[0.1, 0.7, 0.4], [0.9, 0.2, 1.3], [0.5, 1.1, -0.6]])
 structure = Exercise(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 output_covariance = Exercise(
     right=[[4, -6], [-6, 25]],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 _X = np.array([[10.0, 1000], [20, 3000], [30, 2000], [60, 8000]])
 _NEW = np.array([[15.0, 1500], [20, 1000], [35, 4000]])

@@ -8,7 +8,7 @@ import numpy as np
 from gpkit.arrays import Array
 from gpkit.gp import GP, solve_lower
 from gpkit.kernels import RBF, Kernel
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 second_value = Exercise(
     right=(-1.2, 0.8),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpkit.kernels import RBF
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 covariance_matrix = Exercise(
     right=[[4, 3], [3, 9]],

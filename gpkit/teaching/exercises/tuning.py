@@ -7,7 +7,7 @@ import numpy as np
 from gpkit.arrays import Array
 from gpkit.gp import GP
 from gpkit.kernels import RBF
-from gpkit.teaching.checker import Exercise
+from gpkit.teaching.exercises.checker import Exercise
 
 _POSTERIOR = GP(RBF(0.9, 1.5), 0.3).condition([0.0, 0.7, 2.0, 2.4], [1.0, 0.2, -0.9, 0.3])
 

@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from gpkit.diagnostics import coverage
 from gpkit.plots import VERMILION, draw_band, draw_mean, draw_readings
 from gpkit.prediction import Prediction
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.sketch import GRID, draw_truth, frame
+from gpkit.teaching.explorers.common.likelihood_grid import LikelihoodGrid
+from gpkit.teaching.explorers.common.sketch import GRID, draw_truth, frame
 from gpkit.teaching.style import SIGNED
-from gpkit.teaching.sweep import Sweep
 from gpkit.teaching.two_stories import LENGTH_SCALES, NOISE_SDS, frame_settings, simulate, true_curve
+from gpkit.teaching.widgets.explorer import Explorer
 
 LENGTHS, NOISES = LENGTH_SCALES[::2], NOISE_SDS[::2]
 
@@ -34,14 +34,14 @@ class Averaging(Explorer):
 
     def draw(self) -> str:
         x, y = simulate(self.count.value, self.seed)
-        sweep = Sweep(x, y, LENGTHS, NOISES)
-        weights = np.exp(sweep.log_marginal_likelihood - sweep.log_marginal_likelihood.max())
+        grid = LikelihoodGrid(x, y, LENGTHS, NOISES)
+        weights = np.exp(grid.log_marginal_likelihood - grid.log_marginal_likelihood.max())
         row, column = np.unravel_index(weights.argmax(), weights.shape)
         self.weights.pcolormesh(LENGTHS, NOISES, weights.T, cmap=SIGNED, vmin=-1, vmax=1)
         self.weights.plot(LENGTHS[row], NOISES[column], "*", color=VERMILION, markersize=14, clip_on=False)
 
         weights /= weights.sum()
-        means, variances = sweep.curves(GRID)
+        means, variances = grid.curves(GRID)
         mean = np.tensordot(weights, means)
         picked = Prediction(means[row, column], np.sqrt(variances[row, column]))
         averaged = Prediction(mean, np.sqrt(np.tensordot(weights, variances + (means - mean) ** 2)))

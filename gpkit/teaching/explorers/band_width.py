@@ -8,8 +8,8 @@ from gpkit.diagnostics import interval_score, standardised_residuals
 from gpkit.kernels import RBF
 from gpkit.plots import draw_fit, draw_readings
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.quiet import quietly
+from gpkit.teaching.explorers.common.quiet import quietly
+from gpkit.teaching.widgets.explorer import Explorer
 
 FIXED = {
     "none": (),

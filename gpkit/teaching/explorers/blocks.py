@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from gpkit.kernels import RBF
 from gpkit.plots import GREEN, INK, ORANGE, PURPLE
-from gpkit.teaching.explorer import Explorer
 from gpkit.teaching.style import SIGNED
+from gpkit.teaching.widgets.explorer import Explorer
 
 COUNT = 36
 _rng = np.random.default_rng(0)

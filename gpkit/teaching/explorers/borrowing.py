@@ -12,7 +12,7 @@ from gpkit.fitting.fit import fit
 from gpkit.multi_output import fit_together
 from gpkit.plots import GREEN, GREY, PURPLE, draw_band, draw_mean, draw_readings
 from gpkit.prediction import GPWarning, Prediction
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 LIKENESS = {"follows the room": 1.0, "is unrelated": 0.0}
 

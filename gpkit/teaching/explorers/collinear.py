@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from gpkit.arrays import Array
 from gpkit.gp import Posterior
 from gpkit.plots import BLUE, ORANGE, VERMILION, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.maps import Map
+from gpkit.teaching.explorers.common.maps import Map
 from gpkit.teaching.paint_line import NOISE_SD, cure, tuned
+from gpkit.teaching.widgets.explorer import Explorer
 
 EXPERIMENTS = np.arange(1, 9)
 AGREEING, APART = (160, 160), (180, 150)

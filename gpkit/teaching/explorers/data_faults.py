@@ -11,8 +11,8 @@ from gpkit.diagnostics import standardised_residuals
 from gpkit.kernels import RBF
 from gpkit.plots import draw_excluded, draw_fit, draw_readings
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.quiet import quietly
+from gpkit.teaching.explorers.common.quiet import quietly
+from gpkit.teaching.widgets.explorer import Explorer
 
 X, X_FRESH, GRID = (np.linspace(0.05, 0.95, count) for count in (60, 1500, 240))
 ERRORS, FRESH_ERRORS = np.split(np.random.default_rng(0).standard_normal(len(X) + len(X_FRESH)), [len(X)])

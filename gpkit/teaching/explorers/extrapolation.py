@@ -10,8 +10,8 @@ from gpkit.arrays import Array
 from gpkit.kernels import RBF
 from gpkit.plots import GREY, draw_fit, draw_readings
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.quiet import quietly
+from gpkit.teaching.explorers.common.quiet import quietly
+from gpkit.teaching.widgets.explorer import Explorer
 
 GRID = np.linspace(0, 10, 151)
 NOISE = np.random.default_rng(0).normal(0, 0.1, 28)

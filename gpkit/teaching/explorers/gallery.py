@@ -17,10 +17,10 @@ from gpkit.kernels import (
     RationalQuadratic,
 )
 from gpkit.plots import BLUE, draw_fit
-from gpkit.teaching.draws import steady_draws
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.points import Points
-from gpkit.teaching.sketch import GRID, draw_curves, draw_points, frame
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.explorers.common.sketch import GRID, draw_curves, draw_points, frame
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 # Each kernel, from one scale along x, and what it assumes.
 KERNELS: dict[str, tuple[Callable[[float], Kernel], str]] = {

@@ -10,8 +10,8 @@ from gpkit.arrays import Array
 from gpkit.diagnostics import coverage, rmse
 from gpkit.plots import BLUE, GREY, draw_readings
 from gpkit.prediction import Prediction
-from gpkit.teaching.explorer import Explorer
 from gpkit.teaching.paint_line import tuned
+from gpkit.teaching.widgets.explorer import Explorer
 
 COUNTS = (1, 2, 3, 5, 10, 20, 40)
 SEEN = 80  # rows; the rest are the new points

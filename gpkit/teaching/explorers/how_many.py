@@ -12,7 +12,7 @@ from gpkit.fitting.subsets import subset
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import BLUE, GREY, ORANGE, PURPLE
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 SIZES = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
 GRID = np.linspace(0, 10, 400)

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 from gpkit.optimisation import expected_improvement
 from gpkit.plots import BLUE, GREEN, VERMILION
 from gpkit.prediction import Prediction
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 VALUES = np.linspace(-5, 5, 401)
 

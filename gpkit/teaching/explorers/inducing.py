@@ -9,9 +9,9 @@ from gpkit.fitting.sparse import approximate
 from gpkit.fitting.subsets import subset
 from gpkit.gp import GP
 from gpkit.plots import INK, ORANGE, PURPLE
-from gpkit.teaching.explorer import Explorer
 from gpkit.teaching.long_log import GRID, HOURS, PRIOR, Y, draw_against_exact, draw_log, exact
-from gpkit.teaching.points import Points
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 LAYOUTS = {
     "6, crowded": np.linspace(0.2, 4.2, 6),

@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from gpkit.arrays import Array
 from gpkit.kernels import RBF
 from gpkit.plots import GREEN, INK, PURPLE
-from gpkit.teaching.draws import square_root
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.maps import SIDE, Map
+from gpkit.teaching.explorers.common.draws import square_root
+from gpkit.teaching.explorers.common.maps import SIDE, Map
 from gpkit.teaching.style import SIGNED
+from gpkit.teaching.widgets.explorer import Explorer
 
 SLICES = ((GREEN, "--", "x₂ = 0.1"), (PURPLE, ":", "x₂ = 0.9"), (INK, "-", "Your slice"))
 

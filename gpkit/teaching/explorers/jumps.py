@@ -9,9 +9,9 @@ from gpkit.diagnostics import standardised_residuals
 from gpkit.kernels import Matern52
 from gpkit.means import Trend
 from gpkit.plots import GREY, draw_excluded, draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.quiet import quietly
-from gpkit.teaching.warmup import warmup_fit
+from gpkit.teaching.explorers.common.quiet import quietly
+from gpkit.teaching.explorers.common.warmup import warmup_fit
+from gpkit.teaching.widgets.explorer import Explorer
 
 START = GP(Matern52(50.0, 10.0), noise_sd=0.2, mean=Trend(0))
 GRID = np.linspace(0, 120, 240)

@@ -2,11 +2,11 @@
 
 from matplotlib.figure import Figure
 
-from gpkit.teaching.draws import steady_draws
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.explorers.common.sketch import GRID, draw_curves, frame
 from gpkit.teaching.explorers.gallery import KERNELS
-from gpkit.teaching.sketch import GRID, draw_curves, frame
 from gpkit.teaching.style import SIGNED
+from gpkit.teaching.widgets.explorer import Explorer
 
 COARSE = GRID[::2]
 

@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import VERMILION, draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.points import Points
-from gpkit.teaching.sketch import GRID, draw_truth, frame
+from gpkit.teaching.explorers.common.sketch import GRID, draw_truth, frame
 from gpkit.teaching.two_stories import X, Y, draw_surface, true_curve
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 
 class LikelihoodSurface(Explorer):

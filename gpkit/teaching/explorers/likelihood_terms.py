@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import BLUE, GREEN, GREY, VERMILION, draw_band, draw_mean, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.sketch import GRID, frame
-from gpkit.teaching.sweep import Sweep
+from gpkit.teaching.explorers.common.likelihood_grid import LikelihoodGrid
+from gpkit.teaching.explorers.common.sketch import GRID, frame
 from gpkit.teaching.two_stories import X, Y
+from gpkit.teaching.widgets.explorer import Explorer
 
 LENGTH_SCALES = np.geomspace(0.1, 10, 50)
 
@@ -36,12 +36,12 @@ class LikelihoodTerms(Explorer):
         draw_band(self.fit, GRID, posterior.reading(GRID), "reading")
         draw_readings(self.fit, X, Y, label=None)
 
-        sweep = Sweep(X, Y, LENGTH_SCALES, np.array([self.noise_sd.value]), amplitude)
+        grid = LikelihoodGrid(X, Y, LENGTH_SCALES, np.array([self.noise_sd.value]), amplitude)
         terms, total = posterior.likelihood_terms, posterior.log_marginal_likelihood
-        self.terms.plot(LENGTH_SCALES, sweep.data_fit, "--", color=VERMILION, label="Data fit")
-        self.terms.plot(LENGTH_SCALES, sweep.complexity, "-.", color=GREEN, label="Complexity")
+        self.terms.plot(LENGTH_SCALES, grid.data_fit, "--", color=VERMILION, label="Data fit")
+        self.terms.plot(LENGTH_SCALES, grid.complexity, "-.", color=GREEN, label="Complexity")
         self.terms.axhline(terms.constant, linestyle=":", color=GREY, label="Constant")
-        self.terms.plot(LENGTH_SCALES, sweep.log_marginal_likelihood, color=BLUE, linewidth=3, label="Total")
+        self.terms.plot(LENGTH_SCALES, grid.log_marginal_likelihood, color=BLUE, linewidth=3, label="Total")
         self.terms.axvline(length_scale, color=GREY, linewidth=1)
         self.terms.plot(length_scale, total, "o", color=BLUE, markersize=10)
         return "Data fit {:.1f}, complexity {:+.1f}, constant {:.1f}. Total: {:.1f}".format(*terms, total)

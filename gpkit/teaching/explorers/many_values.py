@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 
 from gpkit.kernels import RBF
 from gpkit.plots import GREEN, GREY, INK, VERMILION
-from gpkit.teaching.draws import steady_draws
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.pairs import draw_ellipse
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.explorers.common.pairs import draw_ellipse
 from gpkit.teaching.style import SIGNED
+from gpkit.teaching.widgets.explorer import Explorer
 
 GRID = np.linspace(0, 10, 129)
 COUNTS = (2, 3, 5, 9, 17, 33, 65)  # each holds the points of the one before

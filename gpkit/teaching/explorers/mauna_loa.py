@@ -14,7 +14,7 @@ from gpkit.kernels import RBF, Constant, Kernel, Matern32, Periodic
 from gpkit.means import ConstantMean
 from gpkit.plots import VERMILION, draw_band, draw_mean, draw_readings
 from gpkit.prediction import Prediction
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 CO2 = datasets.mauna_loa()
 RISE = RBF(length_scale=50, amplitude=50)

@@ -7,8 +7,8 @@ from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.means import ConstantMean, LinearMean, Trend, ZeroMean
 from gpkit.plots import draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.sketch import GRID
+from gpkit.teaching.explorers.common.sketch import GRID
+from gpkit.teaching.widgets.explorer import Explorer
 
 X = np.linspace(1, 5, 9)
 Y = 6 + 0.8 * X + 0.5 * np.sin(2 * X)

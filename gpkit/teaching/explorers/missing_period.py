@@ -9,8 +9,8 @@ from gpkit import GP, Posterior, tune
 from gpkit.arrays import Array
 from gpkit.kernels import RBF, Kernel, Periodic
 from gpkit.plots import BLUE, draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.quiet import quietly
+from gpkit.teaching.explorers.common.quiet import quietly
+from gpkit.teaching.widgets.explorer import Explorer
 
 NOISE_SD = 0.05
 DAYS = np.sort(np.random.default_rng(0).uniform(0, 20, 50))

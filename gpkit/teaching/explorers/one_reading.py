@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 
 from gpkit.arrays import Array
 from gpkit.plots import BLUE, GREY, VERMILION
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.pairs import draw_ellipse
+from gpkit.teaching.explorers.common.pairs import draw_ellipse
+from gpkit.teaching.widgets.explorer import Explorer
 
 VALUES = np.linspace(-3.4, 3.4, 301)
 

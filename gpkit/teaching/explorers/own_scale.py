@@ -8,7 +8,7 @@ from gpkit.diagnostics import rmse
 from gpkit.kernels import RBF
 from gpkit.plots import GREY, VERMILION, draw_band, draw_mean, draw_readings
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 
 class OwnScale(Explorer):

@@ -9,7 +9,7 @@ from gpkit.gp import GP
 from gpkit.kernels import Matern52
 from gpkit.means import Trend
 from gpkit.plots import BLUE, GREEN, GREY, ORANGE, PURPLE
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 MINUTES = np.arange(121.0)
 REGIONS = {"The second hour": MINUTES[60:], "Minutes 40 to 60": MINUTES[40:61], "Both hours": MINUTES}

@@ -7,9 +7,9 @@ from gpkit import datasets
 from gpkit.arrays import Array
 from gpkit.design import next_points
 from gpkit.plots import BLUE, GREEN, GREY, INK, VERMILION, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.points import Points
-from gpkit.teaching.warmup import warmup_fit
+from gpkit.teaching.explorers.common.warmup import warmup_fit
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 MINUTES = np.arange(121)
 REGIONS = {"The second hour": MINUTES[60:], "The first 10 minutes": MINUTES[:11], "Both hours": MINUTES}

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from gpkit.kernels import RBF
 from gpkit.plots import BLUE, GREY, draw_band
 from gpkit.prediction import Prediction
-from gpkit.teaching.draws import steady_draws
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.sketch import GRID, draw_curves
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.explorers.common.sketch import GRID, draw_curves
+from gpkit.teaching.widgets.explorer import Explorer
 
 
 class Prior(Explorer):

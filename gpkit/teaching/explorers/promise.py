@@ -6,8 +6,8 @@ from matplotlib.ticker import PercentFormatter
 
 from gpkit import Prediction, coverage, datasets
 from gpkit.plots import BLUE, GREY, ORANGE, VERMILION, band_label, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.warmup import warmup_fit
+from gpkit.teaching.explorers.common.warmup import warmup_fit
+from gpkit.teaching.widgets.explorer import Explorer
 
 LEVELS = (10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99)
 STARTS = {"All readings": 0, "The second hour only": 60}

@@ -9,7 +9,7 @@ from gpkit.arrays import Array
 from gpkit.datasets.problems import BRANIN
 from gpkit.optimisation import suggest
 from gpkit.plots import BLUE, GREY, INK, VERMILION
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 TURNS = 30
 OPENING = ((0.25, 0.3), (0.5, 0.75), (0.75, 0.3))  # your first turns, played for you

@@ -10,8 +10,8 @@ from gpkit.diagnostics import standardised_residuals
 from gpkit.kernels import RBF, Constant, Kernel, Linear
 from gpkit.plots import draw_readings
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.quiet import quietly
+from gpkit.teaching.explorers.common.quiet import quietly
+from gpkit.teaching.widgets.explorer import Explorer
 
 COUNT = 50
 X = np.random.default_rng(0).permutation(np.linspace(0, 1, COUNT))  # measured in a shuffled order

@@ -11,9 +11,9 @@ from gpkit.fitting.tuning import climbs
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import GREY, INK, VERMILION
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.points import Points
 from gpkit.teaching.two_stories import LENGTH_SCALES, NOISE_SDS, X, Y, draw_surface, frame_settings
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 MOST_RESTARTS = 12
 LOW, HIGH = np.log([[LENGTH_SCALES[0], NOISE_SDS[0]], [LENGTH_SCALES[-1], NOISE_SDS[-1]]])

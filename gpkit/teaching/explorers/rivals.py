@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from gpkit import Model, datasets
 from gpkit.diagnostics import rmse
 from gpkit.plots import GREEN, GREY, draw_band, draw_mean, draw_readings
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.explorers.common.warmup import warmup_fit
 from gpkit.teaching.rivals import DEGREES, KNOTS, LeastSquares, polynomial, spline
-from gpkit.teaching.warmup import warmup_fit
+from gpkit.teaching.widgets.explorer import Explorer
 
 GRID = np.linspace(30, 120, 120)
 NAMES = ("Polynomial", "Spline", "GP")

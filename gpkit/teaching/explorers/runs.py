@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from gpkit import coverage, datasets, fit
 from gpkit.plots import VERMILION, draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 RUN_LENGTH = 12
 

@@ -9,8 +9,8 @@ from gpkit.arrays import Array
 from gpkit.diagnostics import coverage, rmse
 from gpkit.gp import GP
 from gpkit.plots import BLUE, GREY, ORANGE, draw_readings
-from gpkit.teaching.explorer import Explorer
 from gpkit.teaching.paint_line import NAMES, RELEVANT, batches, tuned
+from gpkit.teaching.widgets.explorer import Explorer
 
 X, Y = batches(100, seed=0)
 X_NEW, Y_NEW = batches(500, seed=1)

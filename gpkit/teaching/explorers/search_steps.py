@@ -10,7 +10,7 @@ from gpkit.gp import GP
 from gpkit.kernels import Matern52
 from gpkit.optimisation import best_so_far, confidence_bound, expected_improvement
 from gpkit.plots import GREEN, GREY, VERMILION, draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 SETTINGS = np.linspace(0, 10, 201)
 FIRST_TRIES = (1.0, 2.8, 5.5)

@@ -8,7 +8,7 @@ from gpkit.diagnostics import eigenvalues
 from gpkit.kernels import RBF
 from gpkit.plots import BLUE, GREY, VERMILION
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 X = np.linspace(0.05, 0.95, 35)
 NOISES = (0, 1e-8, 1e-6, 1e-4, 0.001, 0.01, 0.05)

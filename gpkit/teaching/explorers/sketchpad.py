@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import draw_fit
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.points import Points
-from gpkit.teaching.sketch import GRID, draw_curves, draw_points, frame, posterior_curves
+from gpkit.teaching.explorers.common.sketch import GRID, draw_curves, draw_points, frame, posterior_curves
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 SIDES = np.array([0.5, 1.2, 1.9, 2.6, 7.4, 8.1, 8.8, 9.5])
 PRESETS: dict[str, tuple[ArrayLike, ArrayLike]] = {

@@ -13,8 +13,8 @@ from gpkit.gp import GP, Posterior
 from gpkit.kernels import RBF
 from gpkit.means import Trend
 from gpkit.plots import draw_band, draw_mean, draw_readings
-from gpkit.teaching.explorer import Explorer
 from gpkit.teaching.paint_line import waits
+from gpkit.teaching.widgets.explorer import Explorer
 
 HOURS, Y = waits(50, seed=0)
 HOURS_NEW, Y_NEW = waits(500, seed=1)

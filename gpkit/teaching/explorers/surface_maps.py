@@ -8,10 +8,10 @@ from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.means import ConstantMean
 from gpkit.plots import VERMILION, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.maps import Map
+from gpkit.teaching.explorers.common.maps import Map
 from gpkit.teaching.paint_line import cure
-from gpkit.teaching.points import MAX_POINTS, Points
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import MAX_POINTS, Points
 
 NOISE_SD = 0.3
 ERRORS = np.random.default_rng(0).normal(0, NOISE_SD, MAX_POINTS)

@@ -11,7 +11,7 @@ from gpkit.diagnostics import coverage, rmse
 from gpkit.gp import Posterior
 from gpkit.plots import BLUE, GREY, VERMILION
 from gpkit.prediction import GPWarning
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 
 @cache

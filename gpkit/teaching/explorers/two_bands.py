@@ -7,8 +7,8 @@ from gpkit.diagnostics import coverage
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import VERMILION, draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.sketch import GRID, draw_truth, frame
+from gpkit.teaching.explorers.common.sketch import GRID, draw_truth, frame
+from gpkit.teaching.widgets.explorer import Explorer
 
 KERNEL = RBF(1.5)
 COUNTS = (3, 5, 10, 20, 50, 100, 200)

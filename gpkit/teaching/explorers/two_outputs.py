@@ -7,9 +7,9 @@ from gpkit.gp import GP
 from gpkit.kernels import Matern52
 from gpkit.multi_output import Coregional, stack
 from gpkit.plots import draw_band, draw_mean, draw_readings
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.points import Points
 from gpkit.teaching.style import SIGNED
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 HOURS = np.linspace(0, 24, 97)
 

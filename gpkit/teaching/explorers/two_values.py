@@ -5,10 +5,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from gpkit.plots import GREY, VERMILION
-from gpkit.teaching.draws import steady_draws
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.pairs import draw_ellipse
-from gpkit.teaching.points import Points
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.explorers.common.pairs import draw_ellipse
+from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.teaching.widgets.points import Points
 
 LIMITS = (-3.4, 3.4)
 

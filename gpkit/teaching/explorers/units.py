@@ -8,8 +8,8 @@ from gpkit.diagnostics import rmse
 from gpkit.kernels import RBF
 from gpkit.plots import draw_fit, draw_readings
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
 from gpkit.teaching.style import SIGNED
+from gpkit.teaching.widgets.explorer import Explorer
 
 SPANS = (0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600)
 

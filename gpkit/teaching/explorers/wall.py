@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gpkit.plots import BLUE, GREY, INK, VERMILION
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 SIZES = (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
 TIMES = {"ms": 1e-3, "s": 1, "min": 60, "hours": 3600, "days": 86_400, "years": 31_557_600}

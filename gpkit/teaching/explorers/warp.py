@@ -8,7 +8,7 @@ from gpkit.deep import DeepKernel, Network
 from gpkit.gp import GP
 from gpkit.means import Trend
 from gpkit.plots import GREEN, draw_fit, draw_readings
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 GRID = np.linspace(-1, 1, 301)
 

@@ -11,9 +11,9 @@ from gpkit.arrays import Array
 from gpkit.gp import GP, Posterior
 from gpkit.kernels import RBF
 from gpkit.plots import BLUE, GREY, VERMILION, draw_readings
-from gpkit.teaching.draws import steady_draws
-from gpkit.teaching.explorer import Explorer
-from gpkit.teaching.sketch import GRID, frame
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.explorers.common.sketch import GRID, frame
+from gpkit.teaching.widgets.explorer import Explorer
 
 X, Y = [1.0, 2.5, 4.0, 6.5, 9.0], [0.3, 1.0, 0.2, -0.8, 0.4]
 SHOWN, COUNTED = 20, 2000

@@ -9,7 +9,7 @@ from gpkit.gp import GP
 from gpkit.kernels import Matern52
 from gpkit.plots import BLUE, GREEN, GREY, VERMILION, draw_band, draw_readings
 from gpkit.prediction import Prediction
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 GRID = np.linspace(0, 10, 101)
 REGIONS = {"Everywhere": GRID, "From 2 to 5": GRID[20:51], "From 7 to 10": GRID[70:]}

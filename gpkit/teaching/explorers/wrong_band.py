@@ -7,7 +7,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 from gpkit import GP, Posterior, Prediction, coverage
 from gpkit.plots import GREY, VERMILION, Kind, draw_band, draw_readings
 from gpkit.teaching import wave
-from gpkit.teaching.explorer import Explorer
+from gpkit.teaching.widgets.explorer import Explorer
 
 COUNTS = (35, 70, 140, 280, 560)
 

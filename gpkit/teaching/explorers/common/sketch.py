@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from gpkit.arrays import Array
 from gpkit.gp import Posterior
 from gpkit.plots import GREEN, INK, PURPLE, VERMILION, draw_readings
-from gpkit.teaching.draws import steady_draws
-from gpkit.teaching.points import Points
+from gpkit.teaching.explorers.common.draws import steady_draws
+from gpkit.teaching.widgets.points import Points
 
 GRID = np.linspace(0, 10, 151)
 

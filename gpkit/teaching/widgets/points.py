@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array
-from gpkit.teaching.canvas import REACH
-from gpkit.teaching.painter import PIXELS_PER_INCH
+from gpkit.teaching.widgets.canvas import REACH
+from gpkit.teaching.widgets.painter import PIXELS_PER_INCH
 
 MAX_POINTS = 200
 

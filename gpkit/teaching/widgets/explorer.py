@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gpkit.fitting.effort import threads_for
-from gpkit.teaching.canvas import Canvas
-from gpkit.teaching.painter import PIXELS_PER_INCH, Painter
-from gpkit.teaching.points import Points
+from gpkit.teaching.widgets.canvas import Canvas
+from gpkit.teaching.widgets.painter import PIXELS_PER_INCH, Painter
+from gpkit.teaching.widgets.points import Points
 
 Action = Callable[[], object]
 Control = Any  # an ipywidgets control: read or set its .value

@@ -6,7 +6,7 @@ from gpkit.arrays import Array
 from gpkit.kernels import RBF
 
 
-class Sweep:
+class LikelihoodGrid:
     """With K = Q diag(values) Qᵀ, noise only shifts the eigenvalues, so one decomposition serves every sd.
 
     Each result has a row per length scale and a column per noise sd.

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from gpkit.arrays import Array
 from gpkit.plots import BLUE
-from gpkit.teaching.draws import square_root
+from gpkit.teaching.explorers.common.draws import square_root
 
 RADIUS = np.sqrt(-2 * np.log(0.05))  # the circle that holds 95% of two independent standard normals
 

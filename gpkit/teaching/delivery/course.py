@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 OPEN_AT_FIRST = ("00_start_here.ipynb", "06_sensor_case_study.ipynb")
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -47,7 +47,7 @@ def lab(folder: str | Path | None = None, jupyter_args: Sequence[str] = ()) -> N
 
 def export(folder: str | Path) -> Path:
     """Write each lesson as one self-contained page. Returns the page to open first."""
-    from gpkit.teaching.pages import page
+    from gpkit.teaching.delivery.pages import page
 
     folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""Getting the course to a learner: in JupyterLab, or as web pages."""

@@ -1,0 +1,1 @@
+"""Data, fits and pictures that several explorers share."""
