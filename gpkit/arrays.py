@@ -5,6 +5,8 @@ from datetime import UTC, date, datetime, time
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gpkit.errors import InputError
+
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -15,7 +17,7 @@ def as_floats(values: ArrayLike, name: str, *, allow_missing: bool = False) -> A
     try:
         raw = np.asarray(values)
     except ValueError:
-        raise ValueError(f"{name} has rows of different lengths. Give every row the same length.") from None
+        raise InputError(f"{name} has rows of different lengths. Give every row the same length.") from None
     if raw.dtype.kind in "Mm":
         # Dates count seconds since 1970, whatever precision they were stored in.
         elapsed = raw - np.datetime64(0, "s") if raw.dtype.kind == "M" else raw
@@ -32,7 +34,7 @@ def as_floats(values: ArrayLike, name: str, *, allow_missing: bool = False) -> A
     bad = np.isinf(floats) if allow_missing else ~np.isfinite(floats)
     if bad.any():
         at = tuple(np.argwhere(bad)[0])
-        raise ValueError(f"{_place(name, at)} is {floats[at]}, not a finite number. Correct or remove it.")
+        raise InputError(f"{_place(name, at)} is {floats[at]}, not a finite number. Correct or remove it.")
     return floats
 
 
@@ -42,14 +44,14 @@ def as_inputs(
     """Shape (n, d): a row per point and a column per input. `width` is the d that a model expects."""
     points = as_floats(x, name, allow_missing=allow_missing)
     if points.ndim > 2 or (points.ndim == 2 and points.shape[1] == 0):
-        raise ValueError(
+        raise InputError(
             f"{name} has shape {points.shape}. Pass shape (n,) for one input or (n, d) for several."
         )
     if points.ndim < 2:
         is_one_point = width is not None and points.size == width
         points = points.reshape((1, -1) if is_one_point else (-1, 1))
     if width is not None and points.shape[1] != width:
-        raise ValueError(
+        raise InputError(
             f"{name} has shape {np.shape(x)}, but the model has {width} input(s). Pass shape (m, {width})."
         )
     return points
@@ -61,9 +63,9 @@ def as_readings(y: ArrayLike, n: int, name: str = "y", *, allow_missing: bool = 
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1:
-        raise ValueError(f"{name} has shape {values.shape}. Pass one value per point: shape ({n},).")
+        raise InputError(f"{name} has shape {values.shape}. Pass one value per point: shape ({n},).")
     if len(values) != n:
-        raise ValueError(
+        raise InputError(
             f"There are {n} points but {name} has {len(values)} values. Pass one value per point."
         )
     return values
@@ -77,7 +79,7 @@ def _as_float(cell: object, name: str, at: tuple[int, ...]) -> float:
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     if not isinstance(cell, str | bytes | complex) and hasattr(cell, "__float__"):
         return float(cell)
-    raise ValueError(
+    raise InputError(
         f"{_place(name, at)} is {cell!r} ({type(cell).__name__}), not a real number. "
         "Convert it, or read the file with gpkit.read_table."
     )

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array
+from gpkit.errors import InputError
 from gpkit.gp import draw
 from gpkit.prediction import Prediction, Predictor
 
@@ -17,7 +18,7 @@ class Average:
         self.members = tuple(members)
         shares = np.ones(len(members)) if weights is None else np.array(weights, dtype=float)
         if shares.shape != (len(members),) or np.any(shares < 0) or not shares.sum() > 0:
-            raise ValueError("Pass at least one model, and for each a weight of 0 or more, not all 0.")
+            raise InputError("Pass at least one model, and for each a weight of 0 or more, not all 0.")
         self.weights = shares / shares.sum()
 
     def curve(self, x_new: ArrayLike) -> Prediction:

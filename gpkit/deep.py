@@ -10,6 +10,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_inputs
+from gpkit.errors import InputError
 from gpkit.fitting.tuning import tune
 from gpkit.gp import GP, Posterior
 from gpkit.kernels import RBF, ChainRule, Kernel, PerInput, Stationary
@@ -28,10 +29,10 @@ class Network:
     def random(cls, x: ArrayLike, widths: Sequence[int], seed: int = 0) -> Self:
         """Small random weights, for inputs like x. The last of `widths` is the number of features."""
         if len(widths) == 0 or min(widths) < 1:
-            raise ValueError(f"widths is {widths}. Pass the units in each layer, such as (8, 2).")
+            raise InputError(f"widths is {widths}. Pass the units in each layer, such as (8, 2).")
         x, rng = as_inputs(x), np.random.default_rng(seed)
         if len(x) == 0:
-            raise ValueError("x is empty. A network needs at least one point to scale its inputs by.")
+            raise InputError("x is empty. A network needs at least one point to scale its inputs by.")
         sizes = pairwise([x.shape[1], *widths])
         layers = tuple(rng.normal(0, fan_in**-0.5, (fan_in + 1, fan_out)) for fan_in, fan_out in sizes)
         return cls(layers, x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0))
@@ -119,7 +120,7 @@ def tune_deep(
     so its own uncertainty is in no band. Check coverage on readings that it has not seen.
     """
     if not weight_decay >= 0:
-        raise ValueError(f"weight_decay is {weight_decay}. Pass 0 or more.")
+        raise InputError(f"weight_decay is {weight_decay}. Pass 0 or more.")
     network = Network.random(x, widths, seed)
     fan_in = np.concatenate([np.full(layer.size, len(layer) - 1) for layer in network.layers])
     precision = weight_decay * fan_in * len(network.centre)  # more inputs give more ways to fit the noise

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_inputs
+from gpkit.errors import InputError
 from gpkit.prediction import Predictor
 
 MAX_PAIRS = 50_000_000  # of a candidate and a point of the region: 400 MB
@@ -42,9 +43,9 @@ def next_points(
     (by default the candidates). "variance" takes the one where the curve is least certain.
     """
     if rule not in ("reduction", "variance"):
-        raise ValueError(f'rule is {rule!r}. Pass "reduction" or "variance".')
+        raise InputError(f'rule is {rule!r}. Pass "reduction" or "variance".')
     if not isinstance(count, int | np.integer) or count < 1:
-        raise ValueError(f"count is {count!r}. Pass a whole number of points, 1 or more.")
+        raise InputError(f"count is {count!r}. Pass a whole number of points, 1 or more.")
     forecast = _Forecast(model, candidates, candidates if region is None else region)
     sd_before, chosen, steps = forecast.region_sd(), [], []
     for _ in range(count):
@@ -74,7 +75,7 @@ class _Forecast:
         self.candidates = as_inputs(candidates, "candidates")
         points = as_inputs(region, "region", width=self.candidates.shape[1])
         if not 0 < len(self.candidates) * len(points) <= MAX_PAIRS:
-            raise ValueError(
+            raise InputError(
                 f"There are {len(self.candidates):,} candidates and {len(points):,} points in the region. "
                 f"Pass at least one of each, and at most {MAX_PAIRS:,} pairs."
             )

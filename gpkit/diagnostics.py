@@ -7,6 +7,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_inputs, as_readings
+from gpkit.errors import InputError
 from gpkit.kernels import Kernel
 from gpkit.prediction import Prediction, Predictor, check_level
 
@@ -95,7 +96,7 @@ def train_test_split(
     y = as_readings(y, len(points))
     n_test = round(test_share * len(y))
     if not 0 < n_test < len(y):
-        raise ValueError(f"test_share={test_share} of {len(y)} points leaves one side empty. Try 0.25.")
+        raise InputError(f"test_share={test_share} of {len(y)} points leaves one side empty. Try 0.25.")
     is_test = np.random.default_rng(seed).permutation(len(y)) < n_test
     points = points.reshape(np.shape(x))
     return points[~is_test], points[is_test], y[~is_test], y[is_test]
@@ -118,5 +119,5 @@ def _matching(y: ArrayLike, prediction: Prediction) -> Array:
             f"Expected y, then a Prediction such as model.reading(x), not {type(prediction).__name__}."
         )
     if len(prediction.mean) == 0:
-        raise ValueError("There are no points to score. Pass at least one.")
+        raise InputError("There are no points to score. Pass at least one.")
     return as_readings(y, len(prediction.mean))

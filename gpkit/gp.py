@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
 from gpkit.arrays import Array, as_floats, as_inputs, as_readings
+from gpkit.errors import InputError
 from gpkit.kernels import Kernel
 from gpkit.means import Mean, ZeroMean
 from gpkit.prediction import Prediction
@@ -108,7 +109,7 @@ class Posterior:
     def reading(self, x_new: ArrayLike, noise_sd: ArrayLike | None = None) -> Prediction:
         """One new noisy observation at each x_new: the curve's variance plus the noise's."""
         if noise_sd is None and np.ndim(self.gp.noise_sd):
-            raise ValueError("Each reading had its own noise_sd. Pass the noise_sd of the new readings too.")
+            raise InputError("Each reading had its own noise_sd. Pass the noise_sd of the new readings too.")
         curve, noise = self.curve(x_new), as_noise(self.gp.noise_sd if noise_sd is None else noise_sd)
         if np.ndim(noise):
             noise = as_readings(noise, len(curve.mean), "noise_sd")
@@ -209,7 +210,7 @@ def check_size(n: int) -> None:
 def as_noise(noise_sd: ArrayLike) -> float | Array:
     values = as_floats(noise_sd, "noise_sd")
     if np.any(values < 0):
-        raise ValueError(f"noise_sd holds {values.min()}. A standard deviation cannot be negative.")
+        raise InputError(f"noise_sd holds {values.min()}. A standard deviation cannot be negative.")
     return values.copy() if values.ndim else float(values)
 
 
@@ -219,7 +220,7 @@ def fit_trend(factor: Array, basis: Array, whitened: Array) -> tuple[Array, Fitt
         return whitened, FittedTrend(np.empty(0), basis, np.empty((0, 0)))
     q, r = np.linalg.qr(solve_lower(factor, basis))
     if len(r) < basis.shape[1] or np.any(np.abs(r.diagonal()) <= 1e-13 * np.abs(r).max(axis=0)):
-        raise ValueError(
+        raise InputError(
             f"These x cannot fix {basis.shape[1]} trend coefficients. Lower the degree, or centre x."
         )
     along = q.T @ whitened

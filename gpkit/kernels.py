@@ -16,6 +16,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_floats, as_inputs
+from gpkit.errors import InputError
 
 PerInput = float | tuple[float, ...]  # one value for all inputs, or one for each
 ChainRule = Callable[[Array], dict[str, ArrayLike]]
@@ -33,7 +34,7 @@ class Kernel(ABC):
                 continue
             value = as_floats(plain, name)
             if value.ndim > 1 or value.size == 0 or (name not in self.signed and value.min() <= 0):
-                raise ValueError(f"{name} is {plain}. Pass a positive number, or a list of them.")
+                raise InputError(f"{name} is {plain}. Pass a positive number, or a list of them.")
             object.__setattr__(self, name, tuple(value.tolist()) if value.ndim else float(value))
 
     def __call__(self, a: ArrayLike, b: ArrayLike | None = None) -> Array:
@@ -317,7 +318,7 @@ def _fade(t: Array) -> Array:
 
 def _per_input(value: PerInput, width: int, name: str) -> Array:
     if isinstance(value, tuple) and len(value) != width:
-        raise ValueError(
+        raise InputError(
             f"{name} has {len(value)} values but x has {width} input(s). Give one, or one per input."
         )
     return np.full(width, value, dtype=float)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpkit.arrays import Array
+from gpkit.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class LinearMean(Mean):
 
     def known(self, x: Array) -> Array:
         if np.size(self.slope) not in (1, x.shape[1]):
-            raise ValueError(
+            raise InputError(
                 f"slope is {self.slope}, but x has {x.shape[1]} input(s). Give one, or one per input."
             )
         return np.asarray(self.intercept + np.sum(x * self.slope, axis=1))

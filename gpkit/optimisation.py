@@ -8,6 +8,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_floats, as_inputs, as_readings
+from gpkit.errors import InputError
 from gpkit.fitting.space import Space
 from gpkit.fitting.tuning import starts, summit
 from gpkit.gp import GP, Posterior
@@ -50,7 +51,7 @@ def suggest(
     `bounds` is a (low, high) pair for each input. The first 2 d + 1 experiments just spread out.
     """
     if rule not in ("improvement", "bound"):
-        raise ValueError(f'rule is {rule!r}. Pass "improvement" or "bound".')
+        raise InputError(f'rule is {rule!r}. Pass "improvement" or "bound".')
     x, y, low, high = _checked(x, y, bounds)
     if len(y) <= 2 * len(low) or np.ptp(y) == 0:
         spread_out = scipy.stats.qmc.Halton(len(low), rng=seed).random(len(y) + 1)
@@ -90,7 +91,7 @@ def surrogate(x: ArrayLike, y: ArrayLike, bounds: ArrayLike) -> Posterior:
     """The GP that stands in for the objective: Matérn 5/2, a length scale per input, learned noise."""
     x, y, low, high = _checked(x, y, bounds)
     if len(y) < 2 or np.ptp(y) == 0:
-        raise ValueError("A surrogate needs at least two different values of y. Run more experiments.")
+        raise InputError("A surrogate needs at least two different values of y. Run more experiments.")
     usual_length, usual_noise = 0.6 * np.sqrt(len(low)) * (high - low), 0.01 * y.std()
 
     def log_prior(values: Mapping[str, Array]) -> tuple[float, dict[str, Array]]:
@@ -128,7 +129,7 @@ def _highest(
 def _checked(x: ArrayLike, y: ArrayLike, bounds: ArrayLike) -> tuple[Array, Array, Array, Array]:
     box = np.atleast_2d(as_floats(bounds, "bounds"))
     if box.shape[1:] != (2,) or np.any(box[:, 0] >= box[:, 1]):
-        raise ValueError(
+        raise InputError(
             f"bounds is {box.tolist()}. Pass a (low, high) pair for each input, with low < high."
         )
     points = as_inputs(x, width=len(box)) if np.size(x) else np.empty((0, len(box)))

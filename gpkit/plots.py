@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import as_floats
+from gpkit.errors import InputError
 from gpkit.prediction import Prediction, Predictor
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
@@ -53,7 +54,7 @@ def draw_band(
 ) -> PolyCollection:
     """`kind` says whether `prediction` came from model.curve or model.reading, and the label shows it."""
     if kind not in BAND_STYLES:
-        raise ValueError(f'kind is {kind!r}. Pass "curve" or "reading".')
+        raise InputError(f'kind is {kind!r}. Pass "curve" or "reading".')
     lower, upper = prediction.interval(level)
     style = BAND_STYLES[kind] | {"label": band_label(kind, level)} | style
     return ax.fill_between(np.ravel(x), lower, upper, **style)

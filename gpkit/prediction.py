@@ -8,6 +8,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array
+from gpkit.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def coverage_factor(dof: ArrayLike, level: float = 0.95) -> Array:
 
 def check_level(level: float) -> None:
     if not 0 < level < 1:
-        raise ValueError(f"level is {level}. Pass a probability between 0 and 1, such as 0.95.")
+        raise InputError(f"level is {level}. Pass a probability between 0 and 1, such as 0.95.")
 
 
 class Predictor(Protocol):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gpkit.arrays import Array
+from gpkit.errors import InputError
 from gpkit.fitting.evidence import Hypothesis, Sweep, best_of, log_ratio_prior, log_sum, sweep
 from gpkit.fitting.space import Space, kind, scaled
 from gpkit.fitting.trend import Backbone
@@ -100,7 +101,7 @@ def _space(hypothesis: Hypothesis, kernel: Kernel, noise_scale: float) -> Space:
     gp = GP(kernel, noise_scale * hypothesis.sd, hypothesis.trend)
     space = Space(gp, data.x, data.y, fixed=["noise_sd"] if data.known else [])
     if not space.scaling:
-        raise ValueError(
+        raise InputError(
             f"{kernel!r} has no amplitude to scale. Multiply it by Constant(), or use gpkit.tune."
         )
     lead, typical_noise = space.scaling[0], noise_scale / np.sqrt(np.mean(hypothesis.sd**-2.0))

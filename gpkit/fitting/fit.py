@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, Indices, Mask, as_floats, as_inputs, as_readings
+from gpkit.errors import InputError
 from gpkit.fitting.effort import threads_for
 from gpkit.fitting.findings import about_model, about_rows
 from gpkit.fitting.large import fit_large, is_large
@@ -42,7 +43,8 @@ def fit(
     kernel: a form to use, such as `Periodic()`, in place of the average over kernels.
     noise_sd: the noise, if it is known: one value or one for each row, in the units of y.
     outliers: "keep" sets no reading aside. `keep` and `exclude` settle single rows, by 0-based position.
-    model: "gp" leaves the line and the quadratic out of the average; "line" or "quadratic" is least squares.
+    model: "gp" leaves the line and the quadratic out of the average; "line" or "quadratic" is plain least
+        squares, which sets no reading aside and counts every repeat.
     transform: "log" or "box-cox", for "y" or for an input's position or name: `{"y": "log"}`.
     names: of the inputs, for messages. A DataFrame's own are used.
     """
@@ -58,7 +60,7 @@ def fit(
     _check_enough(data, search, len(y))
 
     step = resolution(data)
-    first = originals(data.x, data.y, step)
+    first = np.arange(len(data)) if search.is_least_squares else originals(data.x, data.y, step)
     is_first = first == np.arange(len(rows))
     data, x_transforms, y_transform = _transformed(data.take(is_first), transform or {}, names)
     _check_enough(data, search, len(y))
@@ -66,7 +68,7 @@ def fit(
     data = replace(data, floor=least_noise(data, rounding, search))
     source = (np.cumsum(is_first) - 1)[first]  # for each of `rows`, its place in `data`
 
-    protected = np.full(len(data), outliers == "keep" or np.ptp(data.y) == 0)
+    protected = np.full(len(data), outliers == "keep" or search.is_least_squares or np.ptp(data.y) == 0)
     protected[source[_marked(keep, len(y), "keep")[rows]]] = True
     with threads_for(len(data) if x.shape[1] > 1 else 0):
         mixture, rejected, suspect = _average(data, search, protected)
@@ -114,7 +116,7 @@ def _transformed(
         )
     for key in transform:
         if key not in ("y", *names, *range(len(names))):
-            raise ValueError(
+            raise InputError(
                 f"transform names {key!r}. Use 'y', an input's position, or one of {', '.join(names)}."
             )
     kinds = [transform.get(i, None if name == "y" else transform.get(name)) for i, name in enumerate(names)]
@@ -133,25 +135,25 @@ def _transformed(
 
 def _search(model: str, kernel: Kernel | None, outliers: str) -> Search:
     if model not in MODELS:
-        raise ValueError(f"model is {model!r}. Choose one of: {', '.join(MODELS)}.")
+        raise InputError(f"model is {model!r}. Choose one of: {', '.join(MODELS)}.")
     if outliers not in ("exclude", "keep"):
-        raise ValueError(f"outliers is {outliers!r}. Choose 'exclude' or 'keep'.")
+        raise InputError(f"outliers is {outliers!r}. Choose 'exclude' or 'keep'.")
     if kernel is not None and not isinstance(kernel, Kernel):
         raise TypeError(f"kernel is {kernel!r}. Pass a kernel object, such as Periodic().")
     if kernel and model in ("line", "quadratic"):
-        raise ValueError(f"model={model!r} has no kernel. Leave out either model or kernel.")
+        raise InputError(f"model={model!r} has no kernel. Leave out either model or kernel.")
     return Search(model, kernel)
 
 
 def _names(labels: Sequence[object] | None, width: int) -> tuple[str, ...]:
     if width > MAX_INPUTS:
-        raise ValueError(
+        raise InputError(
             f"x has {width} columns; the limit is {MAX_INPUTS} inputs. Each row of x should be one point."
         )
     if labels is None:
         return ("x",) if width == 1 else tuple(f"x{i + 1}" for i in range(width))
     if len(labels) != width:
-        raise ValueError(f"There are {len(labels)} names for {width} input(s). Give one name for each.")
+        raise InputError(f"There are {len(labels)} names for {width} input(s). Give one name for each.")
     return tuple(map(str, labels))
 
 
@@ -159,7 +161,7 @@ def _given_noise(noise_sd: ArrayLike, n: int) -> Array:
     values = as_floats(noise_sd, "noise_sd", allow_missing=np.ndim(noise_sd) > 0)
     sd = as_readings(values if values.ndim else np.full(n, values), n, "noise_sd", allow_missing=True)
     if np.any(sd <= 0):
-        raise ValueError(
+        raise InputError(
             f"noise_sd holds {np.nanmin(sd):g}. Pass values above zero, or leave it out to have it learned."
         )
     return sd
@@ -168,7 +170,7 @@ def _given_noise(noise_sd: ArrayLike, n: int) -> Array:
 def _marked(positions: Sequence[int] | Indices, n: int, name: str) -> Mask:
     chosen = np.atleast_1d(positions)
     if chosen.size and (chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= n):
-        raise ValueError(f"{name} is {positions}. Pass whole positions from 0 to {n - 1}.")
+        raise InputError(f"{name} is {positions}. Pass whole positions from 0 to {n - 1}.")
     return np.isin(np.arange(n), chosen)
 
 
@@ -179,10 +181,10 @@ def _check_enough(data: Readings, search: Search, given: int) -> None:
         usable = (
             "" if len(data) == given else f", of which {len(data)} are complete, distinct and not excluded"
         )
-        raise ValueError(f"Got {given} point(s){usable}. This fit needs at least {needed}: add readings.")
+        raise InputError(f"Got {given} point(s){usable}. This fit needs at least {needed}: add readings.")
     if not np.ptp(data.x, axis=0).any():
-        raise ValueError(
+        raise InputError(
             f"Every reading is at the same x, {data.x[0].tolist()}. A curve needs readings at different x."
         )
     if search.model == "quadratic" and width == 1 and len(np.unique(data.x)) < 3:
-        raise ValueError("The readings are at only 2 different x. A quadratic needs 3: use model='line'.")
+        raise InputError("The readings are at only 2 different x. A quadratic needs 3: use model='line'.")

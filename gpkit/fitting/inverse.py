@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, Indices, Mask, as_floats, as_readings
+from gpkit.errors import InputError
 from gpkit.prediction import Finding, Prediction
 
 CELLS = 400  # each holds a parabola, which follows a smooth curve to about 1e-8 of its range
@@ -30,7 +31,7 @@ def invert(model: Invertible, readings: ArrayLike) -> Prediction:
     NaN, with a finding that names the rows, where a reading is missing, out of range or ambiguous.
     """
     if model.x.shape[1] != 1:
-        raise ValueError(f"invert needs a model with one input; this one has {model.x.shape[1]}.")
+        raise InputError(f"invert needs a model with one input; this one has {model.x.shape[1]}.")
     y = as_floats(readings, "readings", allow_missing=True)
     y = as_readings(y, len(y) if y.ndim else 1, "readings", allow_missing=True)
     x = nodes(model)
@@ -65,7 +66,7 @@ def nodes(model: Invertible) -> Array:
     """Sorted points across a one-input model's range: even, and closer where the readings are."""
     low, high = (float(end[0]) for end in model.x_range)
     if not low < high:
-        raise ValueError(f"Every reading was taken at x = {low:g}, so there is no curve to invert.")
+        raise InputError(f"Every reading was taken at x = {low:g}, so there is no curve to invert.")
     taken = model.x[:: len(model.x) // 5000 + 1, 0]
     taken = np.unique(np.append(taken[(low < taken) & (taken < high)], [low, high]))
     progress = np.linspace(0, 1, len(taken)) + (taken - low) / (high - low)

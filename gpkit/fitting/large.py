@@ -45,7 +45,10 @@ def fit_large(data: Readings, search: Search, protected: Mask) -> tuple[Mixture,
                 sample = kept.take(subset(kept.x, SEARCH_UP_TO, "random"))
                 sweeps = replace(search, plain_only=True)(sample, sweeps)
             most = DRAFT_INDUCING if attempt == 0 and not protected.all() else MOST_INDUCING
-            mixture = _extend(Member.of(best_of(sweeps)), kept, most, search.is_least_squares)
+            member = Member.of(best_of(sweeps))
+            if search.is_least_squares:  # a sample can lack the rows that fix a term
+                member = replace(member, hypothesis=member.hypothesis.but(trend=search.polynomial(kept)))
+            mixture = _extend(member, kept, most, search.is_least_squares)
             inducing = mixture.leader.inducing
             is_draft = inducing is not None and len(inducing) == DRAFT_INDUCING
         if protected.all() or attempt == 2:

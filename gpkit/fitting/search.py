@@ -38,11 +38,13 @@ class Search:
     def is_least_squares(self) -> bool:
         return self.model in ODDS
 
+    def polynomial(self, data: Readings) -> Backbone:
+        return Backbone.through(data, 1 if self.model == "line" else 2)
+
     def __call__(self, data: Readings, earlier: Sequence[Sweep] = ()) -> list[Sweep]:
         """`earlier` is the result for nearly the same readings, and saves finding the peak anew."""
         if self.is_least_squares:
-            trend = Backbone.through(data, 1 if self.model == "line" else 2)
-            return [trend_alone(self.model, Hypothesis(data, trend))]
+            return [trend_alone(self.model, Hypothesis(data, self.polynomial(data)))]
         width = data.x.shape[1]  # a slope for each of many inputs would cost more than it explains
         plain = Hypothesis(data, Backbone.through(data, int(width == 1 or len(data) >= 20 * width)))
         pool = self._explore(plain, earlier)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.linalg import orth
 
 from gpkit.arrays import Array
+from gpkit.errors import InputError
 from gpkit.fitting.likelihood import Score, score
 from gpkit.fitting.periodogram import likely_periods
 from gpkit.gp import GP
@@ -194,7 +195,7 @@ def _matching(keys: Collection[str], names: Collection[str]) -> set[str]:
     for key in keys:
         matches = {name for name in names if key in (name, kind(name))}
         if not matches:
-            raise ValueError(f"There is no parameter {key!r}. This GP has: {', '.join(names)}.")
+            raise InputError(f"There is no parameter {key!r}. This GP has: {', '.join(names)}.")
         found |= matches
     return found
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import blas, lapack
 
 from gpkit.arrays import Array, as_inputs, as_readings
+from gpkit.errors import InputError
 from gpkit.fitting.effort import progress
 from gpkit.gp import (
     GP,
@@ -71,7 +72,7 @@ def approximate(
     the inducing points miss as extra noise on each reading.
     """
     if method not in ("variational", "fitc"):
-        raise ValueError(f"method is {method!r}. Choose 'variational' or 'fitc'.")
+        raise InputError(f"method is {method!r}. Choose 'variational' or 'fitc'.")
     x = as_inputs(x)
     y, z = as_readings(y, len(x)), as_inputs(inducing, "inducing", width=x.shape[1])
     check_size(len(z))
@@ -82,7 +83,7 @@ def approximate(
         ** 2
     )
     if len(z) == 0 or not noise.all():
-        raise ValueError("This approximation needs at least one inducing point, and a noise_sd above zero.")
+        raise InputError("This approximation needs at least one inducing point, and a noise_sd above zero.")
     factor, jitter = cholesky(gp.kernel(z) + np.diag(1e-12 * gp.kernel.variance(z) + 1e-300))
     m, p = len(z), gp.mean.basis(z).shape[1]
     gram, missed = np.zeros((m + p + 1, m + p + 1), order="F"), 0.0

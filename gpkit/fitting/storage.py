@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from gpkit import kernels
+from gpkit.errors import InputError
 from gpkit.fitting.evidence import Hypothesis
 from gpkit.fitting.grid import Focused
 from gpkit.fitting.member import Member, Nothing
@@ -58,7 +59,7 @@ def pack(model: Any) -> dict[str, Any]:
     def record(value: Any) -> dict[str, Any]:
         name = type(value).__name__
         if value is not model and TYPES.get(name) is not type(value):
-            raise ValueError(f"A model that uses {name} cannot be saved. Use the kernels in gpkit.kernels.")
+            raise InputError(f"A model that uses {name} cannot be saved. Use the kernels in gpkit.kernels.")
         return {"type": name} | {field.name: plain(getattr(value, field.name)) for field in fields(value)}
 
     top = record(model)

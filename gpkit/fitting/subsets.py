@@ -7,6 +7,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, Indices, as_inputs
+from gpkit.errors import InputError
 
 Method = Literal["even", "random", "clustered"]
 POOL = 20_000  # rows; a random pool of this size shows where the data lie as well as all of them do
@@ -19,9 +20,9 @@ def subset(x: ArrayLike, size: int, method: Method = "even", seed: int = 0) -> I
     "clustered" takes the row nearest to each k-means centre.
     """
     if method not in ("even", "random", "clustered"):
-        raise ValueError(f"method is {method!r}. Choose 'even', 'random' or 'clustered'.")
+        raise InputError(f"method is {method!r}. Choose 'even', 'random' or 'clustered'.")
     if size < 1:
-        raise ValueError(f"size is {size}. Ask for at least one row.")
+        raise InputError(f"size is {size}. Ask for at least one row.")
     x = as_inputs(x)
     if size >= len(x):
         return np.arange(len(x))

@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from gpkit.arrays import Array
+from gpkit.errors import InputError
 from gpkit.prediction import Prediction
 
 
@@ -21,7 +22,7 @@ class BoxCox:
     def chosen(cls, kind: str, values: Array, name: str, explained_by: Array | None = None) -> "BoxCox":
         """For "box-cox", the power that makes the values most nearly normal about a regression."""
         if kind not in ("log", "box-cox"):
-            raise ValueError(f"The transform of {name} is {kind!r}. Choose 'log' or 'box-cox'.")
+            raise InputError(f"The transform of {name} is {kind!r}. Choose 'log' or 'box-cox'.")
         _check_positive(values, name)
         unit = float(np.exp(np.log(values).mean()))  # in units of the geometric mean, powers compare fairly
         if kind == "log":
@@ -70,7 +71,7 @@ class Transformed(Prediction):
 
 def _check_positive(values: Array, name: str) -> None:
     if np.any(values <= 0):
-        raise ValueError(
+        raise InputError(
             f"{name} holds {np.nanmin(values):g}, but a log or Box-Cox transform needs values above zero. "
             "Shift the values, or leave the transform out."
         )

@@ -9,6 +9,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_inputs, as_readings
+from gpkit.errors import InputError
 from gpkit.fitting.effort import progress, threads_for
 from gpkit.fitting.space import Bounds, LogPrior, Space, kind
 from gpkit.gp import GP, Posterior, check_size
@@ -84,7 +85,7 @@ def starts(space: Space, restarts: int | None, seed: int = 0) -> list[Array]:
     """The caller's values, then random ones. With a period to find, the best of many random ones."""
     count = DEFAULT_RESTARTS if restarts is None else restarts
     if count < 0:
-        raise ValueError(f"restarts is {restarts}. Pass 0 or more.")
+        raise InputError(f"restarts is {restarts}. Pass 0 or more.")
     periods = sum(space.values[name].size for name in space.free if name.endswith("period"))
     tries = count * (6 * min(periods, 3) ** 3 or 1)
     pool = space.random_starts(tries, np.random.default_rng(seed)) if count else []
@@ -183,7 +184,7 @@ def _space(
         fixed = [*fixed, "noise_sd"]  # one for each reading: these are facts, not parameters
     needed = gp.mean.basis(x).shape[1] + 2
     if len(x) < needed:
-        raise ValueError(f"Tuning needs at least {needed} points, and got {len(x)}. Add readings.")
+        raise InputError(f"Tuning needs at least {needed} points, and got {len(x)}. Add readings.")
     return Space(gp, x, y, fixed, bounds, log_prior)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, Indices, as_inputs
+from gpkit.errors import InputError
 from gpkit.kernels import ChainRule, Combination, Kernel, by_position
 
 
@@ -32,7 +33,7 @@ class Coregional(Kernel):
     def __post_init__(self) -> None:
         super().__post_init__()
         if np.ndim(self.own) == 0 or np.size(self.loadings) % len(self.own):
-            raise ValueError("Pass a list with one `own` for each output, and as many loadings for each.")
+            raise InputError("Pass a list with one `own` for each output, and as many loadings for each.")
 
     @property
     def matrix(self) -> Array:
@@ -55,7 +56,7 @@ class Coregional(Kernel):
     def _outputs(self, x: Array) -> Indices:
         outputs = x[:, 0].astype(np.intp)
         if x.shape[1] != 1 or np.any((outputs != x[:, 0]) | (outputs < 0) | (outputs >= len(self.own))):
-            raise ValueError(
+            raise InputError(
                 f"Coregional needs one column of output numbers, 0 to {len(self.own) - 1}. "
                 "Build x with stack, and pick its last column with .on()."
             )

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_inputs, as_readings
 from gpkit.average import Average
+from gpkit.errors import InputError
 from gpkit.fitting.effort import threads_for
 from gpkit.fitting.fit import fit
 from gpkit.gp import Posterior
@@ -116,7 +117,7 @@ class _Output:
 
 def _checked(xs: Sequence[ArrayLike], ys: Sequence[ArrayLike]) -> tuple[list[Array], list[Array]]:
     if len(xs) != len(ys) or not 2 <= len(xs) <= MAX_OUTPUTS:
-        raise ValueError(
+        raise InputError(
             f"xs has {len(xs)} entries and ys has {len(ys)}. Pass one array in each for every output, "
             f"and 2 to {MAX_OUTPUTS} outputs."
         )
@@ -125,9 +126,9 @@ def _checked(xs: Sequence[ArrayLike], ys: Sequence[ArrayLike]) -> tuple[list[Arr
     readings = [as_readings(y, len(points[i]), f"ys[{i}]") for i, y in enumerate(ys)]
     for i, y in enumerate(readings):
         if len(y) < MIN_READINGS or np.ptp(y) == 0:
-            raise ValueError(f"ys[{i}] needs at least {MIN_READINGS} readings, not all equal. Add more.")
+            raise InputError(f"ys[{i}] needs at least {MIN_READINGS} readings, not all equal. Add more.")
     if (total := sum(map(len, readings))) > MAX_READINGS:
-        raise ValueError(
+        raise InputError(
             f"There are {total:,} readings, and the limit is {MAX_READINGS:,}. Thin the largest outputs."
         )
     return points, readings

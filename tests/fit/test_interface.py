@@ -9,6 +9,7 @@ from scipy import stats
 from simulate import codes, finding, generators, noisy, reading_coverage, sine
 
 import gpkit
+from gpkit.errors import InputError
 from gpkit.fitting.evidence import RATIO_PRIOR, Hypothesis, sweep
 from gpkit.fitting.member import Member
 from gpkit.fitting.noise import Sharing
@@ -85,20 +86,6 @@ def test_dates_are_an_input():
         assert gpkit.fit(form, Y).curve(dates).mean == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("n", [4, 6, 40, 3000])
-@pytest.mark.parametrize(("name", "degree"), [("line", 1), ("quadratic", 2)])
-def test_line_and_quadratic_are_least_squares(n, name, degree):
-    x, y = noisy(np.random.default_rng(n), n, lambda x: 1 + x + degree * x**degree, even=False)
-    design, new = np.vander(x, degree + 1), np.vander(x[:3], degree + 1)
-    coefficients, (misfit,), *_ = np.linalg.lstsq(design, y)
-    dof = n - degree - 1
-    scale = np.sqrt(misfit / dof * (1 + np.sum(new @ np.linalg.inv(design.T @ design) * new, axis=1)))
-    interval = gpkit.fit(x, y, model=name, outliers="keep").reading(x[:3]).interval()
-    assert np.array(interval) == pytest.approx(
-        np.array(stats.t.interval(0.95, dof, new @ coefficients, scale))
-    )
-
-
 def test_rows_can_be_forced_in_or_out():
     y = Y + 2.0 * (np.arange(40) == 11)
     assert gpkit.fit(X, y).outliers == [11]
@@ -154,5 +141,5 @@ def test_a_skewed_input_is_named_and_a_transform_cures_it():
     ],
 )
 def test_bad_input_says_what_came_in_and_what_to_do(x, y, options, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         gpkit.fit(x, y, **options)

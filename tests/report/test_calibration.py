@@ -160,17 +160,6 @@ def test_a_fail_between_round_points_is_found(csv):
     assert fields["verdict"] == fields["whole_range_verdict"] == "fail"
 
 
-def test_a_pass_that_needs_exclusions_is_not_plain(csv, bath):
-    x, y = bath
-    y[38] += 1.5
-    report = make_report(csv("Reference,Reading", x, y), model="line", tolerance=0.25)
-    fields = json.loads(report.render("json"))
-    assert (fields["excluded_rows"], fields["n_used"]) == ([40], 40)
-    assert {each["verdict"] for each in fields["points"]} == {"pass"}
-    assert fields["verdict"] == "conditional-pass"
-    assert "depends on the readings set aside" in report.document.blocks[1].text
-
-
 def test_lines_are_those_of_the_file(csv, bath):
     x, y = bath[0], list(bath[1])
     y[5], y[20] = "", y[20] + 1

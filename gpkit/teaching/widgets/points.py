@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array
+from gpkit.errors import InputError
 from gpkit.teaching.widgets.canvas import REACH
 from gpkit.teaching.widgets.painter import PIXELS_PER_INCH
 
@@ -32,7 +33,7 @@ class Points:
         self.held = self._nearest(pixel)
         if self.held is None and self.axes.bbox.contains(*pixel):
             if len(self.x) == MAX_POINTS:
-                raise ValueError(f"This figure holds {MAX_POINTS} points. Remove one to add another.")
+                raise InputError(f"This figure holds {MAX_POINTS} points. Remove one to add another.")
             self.set(np.append(self.x, 0), np.append(self.y, 0))
             self.held = len(self.x) - 1
         self.move(pixel)
