@@ -19,8 +19,8 @@ import gpkit
 from benchmarks import peers
 from gpkit import datasets
 from gpkit.diagnostics import rmse
-from gpkit.fitting.likelihood import score
 from gpkit.kernels import RBF, Matern52, Periodic, RationalQuadratic
+from gpkit.tuning.likelihood import score
 
 
 def race(title, contenders, seconds=4.0):

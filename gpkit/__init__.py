@@ -6,11 +6,11 @@ from typing import Any
 from gpkit.diagnostics import coverage, simultaneous_band
 from gpkit.fitting.fit import fit
 from gpkit.fitting.model import Model
-from gpkit.fitting.sparse import approximate
-from gpkit.fitting.subsets import subset
-from gpkit.fitting.tuning import tune
 from gpkit.gp import GP, Posterior
 from gpkit.prediction import Finding, GPWarning, Prediction
+from gpkit.sparse import approximate
+from gpkit.subsets import subset
+from gpkit.tuning.tune import tune
 
 __all__ = [
     "GP",

@@ -1,5 +1,7 @@
 """Turn what a caller passes into float arrays, or say what is wrong with it."""
 
+import inspect
+from collections.abc import Callable
 from datetime import UTC, date, datetime, time
 
 import numpy as np
@@ -10,6 +12,8 @@ from gpkit.errors import InputError
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+PerInput = float | tuple[float, ...]  # one value for all inputs, or one for each
+Seed = int | np.random.Generator | None
 
 
 def as_floats(values: ArrayLike, name: str, *, allow_missing: bool = False) -> Array:
@@ -69,6 +73,46 @@ def as_readings(y: ArrayLike, n: int, name: str = "y", *, allow_missing: bool = 
             f"There are {n} points but {name} has {len(values)} values. Pass one value per point."
         )
     return values
+
+
+def as_noise(noise_sd: ArrayLike, n: int | None = None) -> float | Array:
+    """One standard deviation, or one for each of n points."""
+    values = as_floats(noise_sd, "noise_sd")
+    if np.any(values < 0):
+        raise InputError(f"noise_sd holds {values.min()}. A standard deviation cannot be negative.")
+    if values.ndim == 0:
+        return float(values)
+    return values.copy() if n is None else as_readings(values, n, "noise_sd")
+
+
+def as_parameter(given: ArrayLike, name: str, signed: bool = False) -> PerInput:
+    if type(given) is float and 0 < given < np.inf:
+        return given
+    value = as_floats(given, name)
+    if value.ndim > 1 or value.size == 0 or (not signed and value.min() <= 0):
+        raise InputError(f"{name} is {given!s}. Pass a positive number, or a list of them.")
+    return tuple(value.tolist()) if value.ndim else float(value)
+
+
+def positive_defaults(function: Callable[..., object]) -> dict[str, float]:
+    """A Python function's arguments that default to a positive float."""
+    arguments = inspect.signature(function).parameters.values() if inspect.isfunction(function) else ()
+    return {a.name: a.default for a in arguments if isinstance(a.default, float) and a.default > 0}
+
+
+def per_input(value: PerInput, width: int, name: str) -> Array:
+    if isinstance(value, tuple) and len(value) != width:
+        raise InputError(
+            f"{name} has {len(value)} values but x has {width} input(s). Give one, or one per input."
+        )
+    return np.full(width, value, dtype=float)
+
+
+def in_units(a: Array, b: Array, unit: PerInput, name: str) -> tuple[Array, Array]:
+    """a / unit and b / unit, shifted first so that large offsets such as timestamps lose no digits."""
+    origin = a[0] if len(a) else 0.0
+    units = unit if isinstance(unit, float) else per_input(unit, a.shape[1], name)
+    return (a - origin) / units, (b - origin) / units
 
 
 def _as_float(cell: object, name: str, at: tuple[int, ...]) -> float:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array
+from gpkit.arrays import Array, Seed
 from gpkit.errors import InputError
-from gpkit.gp import draw
+from gpkit.linalg import draw
 from gpkit.prediction import Prediction, Predictor
 
 
@@ -34,7 +34,7 @@ class Average:
             total += weight * member.covariance(a, b)
         return total
 
-    def sample(self, x_new: ArrayLike, count: int = 1, seed: int | None = None) -> Array:
+    def sample(self, x_new: ArrayLike, count: int = 1, seed: Seed = None) -> Array:
         return draw(self.curve(x_new).mean, self.covariance(x_new), count, seed)
 
     def _combine(self, parts: list[Prediction]) -> Prediction:

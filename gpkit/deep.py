@@ -6,15 +6,16 @@ from itertools import pairwise
 from typing import ClassVar, Self
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array, as_inputs
+from gpkit.arrays import Array, PerInput, as_inputs
 from gpkit.errors import InputError
-from gpkit.fitting.tuning import tune
 from gpkit.gp import GP, Posterior
-from gpkit.kernels import RBF, ChainRule, Kernel, PerInput, Stationary
+from gpkit.kernels import RBF, Kernel, Stationary
+from gpkit.linalg import distances
 from gpkit.means import Trend
+from gpkit.tuning.gradients import ChainRule, Gradient, decay, is_radial, rule_for, with_gradient
+from gpkit.tuning.tune import tune
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,24 +78,14 @@ class DeepKernel(Kernel):
     signed: ClassVar[frozenset[str]] = frozenset({"weights"})
 
     def __post_init__(self) -> None:
-        if not isinstance(self.base, Stationary):
+        if not is_radial(self.base):
             raise TypeError(f"base is {self.base!r}. Pass a kernel of distance, such as RBF() or Matern52().")
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        values = self.network.forward(np.vstack([a, b]))
-        features_a, features_b = np.split(values[-1], [len(a)])
-        k, base_rule = self.base.evaluate(features_a, features_b)
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self.base.evaluate(self.network(a), self.network(b))
 
-        def chain_rule(dl_dk: Array) -> dict[str, ArrayLike]:
-            # With u and v the features in length scales, dk/du = k decay(r) (v - u).
-            u, v = features_a / self.base.length_scale, features_b / self.base.length_scale
-            w = dl_dk * k * self.base.decay(scipy.spatial.distance.cdist(u, v))
-            slope = np.vstack([w @ v - w.sum(1)[:, None] * u, w.T @ u - w.sum(0)[:, None] * v])
-            return base_rule(dl_dk) | {
-                "weights": self.network.backward(values, slope / self.base.length_scale)
-            }
-
-        return k, chain_rule
+    def variance(self, x: Array) -> Array:
+        return self.base.variance(x)
 
     def parameters(self) -> dict[str, PerInput]:
         return self.base.parameters() | {"weights": tuple(self.network.weights.tolist())}
@@ -103,6 +94,22 @@ class DeepKernel(Kernel):
         others = dict(values)
         network = self.network.with_weights(others.pop("weights", self.network.weights))
         return replace(self, network=network, base=self.base.with_parameters(others))
+
+
+@rule_for(DeepKernel)
+def _through_network(kernel: DeepKernel, a: Array, b: Array) -> tuple[Array, ChainRule]:
+    base, values = kernel.base, kernel.network.forward(np.vstack([a, b]))
+    features_a, features_b = np.split(values[-1], [len(a)])
+    k, base_rule = with_gradient(base, features_a, features_b)
+
+    def chain_rule(dl_dk: Array) -> Gradient:
+        # With u and v the features in length scales, dk/du = k decay(r) (v - u).
+        u, v = features_a / base.length_scale, features_b / base.length_scale
+        w = dl_dk * k * decay(base, distances(u, v))
+        slope = np.vstack([w @ v - w.sum(1)[:, None] * u, w.T @ u - w.sum(0)[:, None] * v])
+        return base_rule(dl_dk) | {"weights": kernel.network.backward(values, slope / base.length_scale)}
+
+    return k, chain_rule
 
 
 def tune_deep(

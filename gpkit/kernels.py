@@ -1,70 +1,65 @@
-"""Covariance functions: k(a, b) says how alike the curve's values at a and at b are.
-
-A kernel has one formula, in `evaluate`. Beside the matrix K it returns the chain rule: a function
-that turns dL/dK, for any score L, into dL/d(log parameter). Only tuning needs that function.
-"""
+"""Covariance functions: k(a, b) says how alike the curve's values at a and at b are."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import reduce
-from operator import mul
+from operator import add, mul
 from typing import ClassVar, Self
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array, as_floats, as_inputs
+from gpkit.arrays import Array, PerInput, as_inputs, as_parameter, in_units, per_input, positive_defaults
 from gpkit.errors import InputError
-
-PerInput = float | tuple[float, ...]  # one value for all inputs, or one for each
-ChainRule = Callable[[Array], dict[str, ArrayLike]]
+from gpkit.linalg import distances, exp, in_blocks, sine_of_differences
 
 
 @dataclass(frozen=True)
 class Kernel(ABC):
-    """Call a kernel to get a covariance matrix. Combine kernels with + and *."""
+    """Call a kernel to get a covariance matrix. Combine kernels with + and *. Fields are parameters."""
 
-    signed: ClassVar[frozenset[str]] = frozenset()  # parameters that may be negative: no log is taken
+    signed: ClassVar[frozenset[str]] = frozenset()  # the parameters that need not be positive
 
     def __post_init__(self) -> None:
         for name in (field.name for field in fields(self)):
-            if type(plain := getattr(self, name)) is float and 0 < plain < np.inf:
-                continue
-            value = as_floats(plain, name)
-            if value.ndim > 1 or value.size == 0 or (name not in self.signed and value.min() <= 0):
-                raise InputError(f"{name} is {plain}. Pass a positive number, or a list of them.")
-            object.__setattr__(self, name, tuple(value.tolist()) if value.ndim else float(value))
+            object.__setattr__(self, name, as_parameter(getattr(self, name), name, name in self.signed))
+
+    def __init_subclass__(cls) -> None:
+        if "evaluate" in vars(cls) and "variance" not in vars(cls):
+            cls.variance = Kernel.variance  # type: ignore[method-assign]  # a parent's shortcut no longer holds
 
     def __call__(self, a: ArrayLike, b: ArrayLike | None = None) -> Array:
         """K[i, j] = k(a[i], b[j]). Without b, the covariance of a with itself."""
         a = as_inputs(a)
-        return self.evaluate(a, a if b is None else as_inputs(b, width=a.shape[1]))[0]
+        b = a if b is None else as_inputs(b, width=a.shape[1])
+        return in_blocks(lambda rows: self.evaluate(rows, b), a, len(b))
 
     @abstractmethod
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        """The matrix k(a, b), for shapes (n, d) and (m, d), and its chain rule."""
+    def evaluate(self, a: Array, b: Array) -> Array:
+        """The formula: an n × m matrix, from points of shapes (n, d) and (m, d)."""
 
     def variance(self, x: Array) -> Array:
-        """k(x, x) at each point. Most kernels give the same value everywhere."""
-        return np.full(len(x), self.evaluate(x[:1], x[:1])[0].sum())
+        """k(x, x) at each point."""
+        return in_blocks(lambda rows: self.evaluate(rows, rows).diagonal().copy(), x, width=512)
 
     def parameters(self) -> dict[str, PerInput]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def with_parameters(self, values: Mapping[str, ArrayLike]) -> Self:
-        return replace(self, **values)
+        return replace(self, **values) if values else self
 
     def on(self, *inputs: int) -> "OnInputs":
         """This kernel, looking only at the given columns of x."""
         return OnInputs((self,), inputs)
 
-    def __add__(self, other: "Kernel") -> "Sum":
+    def __add__(self, other: "KernelLike") -> "Sum":
         return Sum.of(self, other)
 
-    def __mul__(self, other: "Kernel") -> "Product":
+    def __mul__(self, other: "KernelLike") -> "Product":
         return Product.of(self, other)
+
+    __radd__, __rmul__ = __add__, __mul__
 
 
 @dataclass(frozen=True)
@@ -77,100 +72,54 @@ class Stationary(Kernel):
     @abstractmethod
     def correlation(self, r: Array) -> Array: ...
 
-    @abstractmethod
-    def decay(self, r: Array) -> Array | float:
-        """-(d log correlation / dr) / r: all that the chain rule needs to know."""
+    def distance(self, a: Array, b: Array) -> Array:
+        return distances(*in_units(a, b, self.length_scale, "length_scale"))
 
-    def shape_gradient(self, r: Array, dl_dlogk: Array) -> dict[str, ArrayLike]:
-        """The chain rule for any parameter that `correlation` itself has."""
-        return {}
-
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        a, b = _in_units(a, b, self.length_scale, "length_scale")
-        r = np.abs(a - b.T) if a.shape[1] == 1 else scipy.spatial.distance.cdist(a, b)
-        k = self.correlation(r)
-        k *= self.amplitude**2
-
-        def chain_rule(dl_dk: Array) -> dict[str, ArrayLike]:
-            dl_dlogk = dl_dk * k
-            w = dl_dlogk * self.decay(r)
-            if isinstance(self.length_scale, float):
-                by_length = np.vdot(w * r, r)
-            else:  # the sum of w (a - b)² for each input, expanded to avoid an n × m × d array
-                by_length = w.sum(1) @ a**2 + w.sum(0) @ b**2 - 2 * np.sum(a * (w @ b), axis=0)
-            return {"length_scale": by_length, "amplitude": 2 * dl_dlogk.sum()} | self.shape_gradient(
-                r, dl_dlogk
-            )
-
-        return k, chain_rule
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self.amplitude**2 * self.correlation(self.distance(a, b))
 
     def variance(self, x: Array) -> Array:
-        return np.full(len(x), self.amplitude**2)
+        return np.full(len(x), self.amplitude**2 * self.correlation(np.zeros((1, 1)))[0, 0])
 
 
-@dataclass(frozen=True)
 class RBF(Stationary):
-    """Infinitely smooth: k(r) = amplitude² exp(-r² / 2), with r in length scales."""
+    """Infinitely smooth. Also called the squared exponential."""
 
     def correlation(self, r: Array) -> Array:
-        return _fade(0.5 * r**2)
-
-    def decay(self, r: Array) -> float:
-        return 1.0
+        return exp(-0.5 * r**2)
 
 
-@dataclass(frozen=True)
 class Matern12(Stationary):
-    """Continuous but jagged: k(r) = amplitude² exp(-r), with r in length scales."""
+    """Continuous but jagged."""
 
     def correlation(self, r: Array) -> Array:
-        return _fade(r)
-
-    def decay(self, r: Array) -> Array:
-        return 1 / np.where(r > 0, r, np.inf)  # coincident points do not feel the length scale
+        return exp(-r)
 
 
-@dataclass(frozen=True)
 class Matern32(Stationary):
-    """Once differentiable: k(r) = amplitude² (1 + √3 r) exp(-√3 r), with r in length scales."""
+    """Once differentiable."""
 
     def correlation(self, r: Array) -> Array:
         s: Array = np.sqrt(3) * r
-        return (1 + s) * _fade(s)
-
-    def decay(self, r: Array) -> Array:
-        s: Array = np.sqrt(3) * r
-        return 3 / (1 + s)
+        return (1 + s) * exp(-s)
 
 
-@dataclass(frozen=True)
 class Matern52(Stationary):
-    """Twice differentiable: k(r) = amplitude² (1 + s + s²/3) exp(-s), with s = √5 r."""
+    """Twice differentiable."""
 
     def correlation(self, r: Array) -> Array:
         s: Array = np.sqrt(5) * r
-        return (1 + s + s**2 / 3) * _fade(s)
-
-    def decay(self, r: Array) -> Array:
-        s: Array = np.sqrt(5) * r
-        return 5 / (3 + s**2 / (1 + s))
+        return (1 + s + s**2 / 3) * exp(-s)
 
 
 @dataclass(frozen=True)
 class RationalQuadratic(Stationary):
-    """RBFs of many length scales, mixed: k(r) = amplitude² (1 + r² / (2 shape))^-shape."""
+    """RBFs of many length scales, mixed: (1 + r² / (2 shape))^-shape."""
 
     shape: float = 1.0
 
     def correlation(self, r: Array) -> Array:
-        return _fade(self.shape * np.log1p(r**2 / (2 * self.shape)))
-
-    def decay(self, r: Array) -> Array:
-        return 1 / (1 + r**2 / (2 * self.shape))
-
-    def shape_gradient(self, r: Array, dl_dlogk: Array) -> dict[str, ArrayLike]:
-        t = r**2 / (2 * self.shape)
-        return {"shape": self.shape * np.vdot(dl_dlogk, t / (1 + t) - np.log1p(t))}
+        return exp(-self.shape * np.log1p(r**2 / (2 * self.shape)))
 
 
 @dataclass(frozen=True)
@@ -185,42 +134,27 @@ class Periodic(Kernel):
     length_scale: PerInput = 1.0
     amplitude: float = 1.0
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        a, b = (np.pi * cycles for cycles in _in_units(a, b, self.period, "period"))
-        scales = _per_input(self.length_scale, a.shape[1], "length_scale")
+    def exponents(self, a: Array, b: Array) -> list[Array]:
+        """One matrix for each input."""
+        a, b = in_units(a, b, self.period, "period")
+        inputs = zip(a.T, b.T, per_input(self.length_scale, a.shape[1], "length_scale"), strict=True)
+        return [-2 * (sine_of_differences(np.pi * u, np.pi * v) / scale) ** 2 for u, v, scale in inputs]
 
-        def sine(i: int, times: int = 1) -> Array:
-            # sin(u - v) = sin u cos v - cos u sin v takes n + m sines instead of n × m
-            u, v = times * a[:, i], times * b[:, i]
-            return np.asarray(np.outer(np.sin(u), np.cos(v)) - np.outer(np.cos(u), np.sin(v)))
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self.amplitude**2 * exp(reduce(add, self.exponents(a, b)))
 
-        exponents = [2 * (sine(i) / scale) ** 2 for i, scale in enumerate(scales)]
-        k = self.amplitude**2 * _fade(sum(exponents[1:], exponents[0]))
-
-        def chain_rule(dl_dk: Array) -> dict[str, ArrayLike]:
-            w = dl_dk * k
-            by_period = [
-                2 * np.vdot(w * sine(i, 2), a[:, [i]] - b[:, i]) / s**2 for i, s in enumerate(scales)
-            ]
-            by_length = [2 * np.vdot(w, exponent) for exponent in exponents]
-            return {
-                "period": _shared(self.period, by_period),
-                "length_scale": _shared(self.length_scale, by_length),
-                "amplitude": 2 * w.sum(),
-            }
-
-        return k, chain_rule
+    def variance(self, x: Array) -> Array:
+        return np.full(len(x), self.amplitude**2)
 
 
 @dataclass(frozen=True)
 class Linear(Kernel):
-    """Straight lines through the origin: k = amplitude² a·b. Add a Constant to free the intercept."""
+    """Straight lines through the origin. Add a Constant to free the intercept."""
 
     amplitude: float = 1.0
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        k = self.amplitude**2 * (a @ b.T)
-        return k, lambda dl_dk: {"amplitude": 2 * np.vdot(dl_dk, k)}
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self.amplitude**2 * (a @ b.T)
 
     def variance(self, x: Array) -> Array:
         return np.asarray(self.amplitude**2 * np.sum(x**2, axis=1))
@@ -228,13 +162,15 @@ class Linear(Kernel):
 
 @dataclass(frozen=True)
 class Constant(Kernel):
-    """An unknown level, the same everywhere: k = amplitude²."""
+    """An unknown level, the same everywhere."""
 
     amplitude: float = 1.0
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        k = np.full((len(a), len(b)), self.amplitude**2)
-        return k, lambda dl_dk: {"amplitude": 2 * np.vdot(dl_dk, k)}
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return np.full((len(a), len(b)), self.amplitude**2)
+
+    def variance(self, x: Array) -> Array:
+        return np.full(len(x), self.amplitude**2)
 
 
 @dataclass(frozen=True)
@@ -244,57 +180,41 @@ class Combination(Kernel):
     parts: tuple[Kernel, ...]
 
     def __post_init__(self) -> None:
-        for part in self.parts:
-            if not isinstance(part, Kernel):
-                raise TypeError(f"Only kernels combine, not {part!r}. To scale a kernel, set its amplitude.")
+        object.__setattr__(self, "parts", tuple(map(as_kernel, self.parts)))
 
     @classmethod
-    def of(cls, *kernels: Kernel) -> Self:
-        return cls(tuple(part for k in kernels for part in (k.parts if isinstance(k, cls) else [k])))
+    def of(cls, *kernels: "KernelLike") -> Self:
+        return cls(tuple(p for k in kernels for p in (k.parts if isinstance(k, cls) else [as_kernel(k)])))
 
     def parameters(self) -> dict[str, PerInput]:
-        return {
-            f"{i}.{name}": v for i, part in enumerate(self.parts) for name, v in part.parameters().items()
-        }
+        return {f"{i}.{name}": v for i, p in enumerate(self.parts) for name, v in p.parameters().items()}
 
     def with_parameters(self, values: Mapping[str, ArrayLike]) -> Self:
         by_part: list[dict[str, ArrayLike]] = [{} for _ in self.parts]
         for path, value in values.items():
             position, name = path.split(".", 1)
             by_part[int(position)][name] = value
-        return replace(
-            self, parts=tuple(p.with_parameters(v) for p, v in zip(self.parts, by_part, strict=True))
-        )
+        return replace(self, parts=tuple(p.with_parameters(by_part[i]) for i, p in enumerate(self.parts)))
 
 
-@dataclass(frozen=True)
 class Sum(Combination):
     """Independent effects that add up: k = k₁ + k₂."""
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        ks, rules = zip(*(part.evaluate(a, b) for part in self.parts), strict=True)
-        return sum(ks[1:], ks[0]), lambda dl_dk: by_position([rule(dl_dk) for rule in rules])
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return reduce(add, (part.evaluate(a, b) for part in self.parts))
 
     def variance(self, x: Array) -> Array:
-        return np.asarray(np.sum([part.variance(x) for part in self.parts], axis=0))
+        return reduce(add, (part.variance(x) for part in self.parts))
 
 
-@dataclass(frozen=True)
 class Product(Combination):
     """Two points are alike only if every part says so: k = k₁ k₂."""
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        ks, rules = zip(*(part.evaluate(a, b) for part in self.parts), strict=True)
-
-        def chain_rule(dl_dk: Array) -> dict[str, ArrayLike]:
-            return by_position(
-                [rule(reduce(mul, ks[:i] + ks[i + 1 :], dl_dk)) for i, rule in enumerate(rules)]
-            )
-
-        return reduce(mul, ks), chain_rule
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return reduce(mul, (part.evaluate(a, b) for part in self.parts))
 
     def variance(self, x: Array) -> Array:
-        return np.asarray(np.prod([part.variance(x) for part in self.parts], axis=0))
+        return reduce(mul, (part.variance(x) for part in self.parts))
 
 
 @dataclass(frozen=True)
@@ -303,39 +223,56 @@ class OnInputs(Combination):
 
     inputs: tuple[int, ...] = (0,)
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        k, rule = self.parts[0].evaluate(a[:, self.inputs], b[:, self.inputs])
-        return k, lambda dl_dk: by_position([rule(dl_dk)])
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self.parts[0].evaluate(a[:, self.inputs], b[:, self.inputs])
 
     def variance(self, x: Array) -> Array:
         return self.parts[0].variance(x[:, self.inputs])
 
 
-def _fade(t: Array) -> Array:
-    """exp(-t), stopped at 1e-100: arithmetic on numbers near underflow is many times slower."""
-    return np.asarray(np.exp(-np.minimum(t, 230)))
+@dataclass(frozen=True)
+class Formula(Kernel):
+    """Your own k(a, b), written with NumPy for one pair of points: `Formula(np.minimum)`.
+
+    Arguments that default to a positive float are its parameters. The inputs lie along the last axis of
+    a and b. If the formula keeps that axis, the result is the product over the inputs.
+    """
+
+    function: Callable[..., ArrayLike]
+    values: Mapping[str, PerInput] | None = None
+
+    def __post_init__(self) -> None:
+        if self.values is None:
+            object.__setattr__(self, "values", positive_defaults(self.function))
+
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self._at(a[:, None], b[None], (len(a), len(b)))
+
+    def variance(self, x: Array) -> Array:
+        return self._at(x[:, None], x[:, None], (len(x), 1))[:, 0]
+
+    def _at(self, a: Array, b: Array, shape: tuple[int, int]) -> Array:
+        k = np.array(self.function(a, b, **self.parameters()), dtype=float)
+        if k.shape not in (shape, (*shape, a.shape[-1])):
+            raise InputError(f"The kernel gave shape {k.shape}, not {shape}. Write it like np.minimum(a, b).")
+        return k.prod(axis=2) if k.ndim == 3 else k
+
+    def parameters(self) -> dict[str, PerInput]:
+        return dict(self.values or {})
+
+    def with_parameters(self, values: Mapping[str, ArrayLike]) -> Self:
+        return replace(self, values=self.parameters() | {k: as_parameter(v, k) for k, v in values.items()})
 
 
-def _per_input(value: PerInput, width: int, name: str) -> Array:
-    if isinstance(value, tuple) and len(value) != width:
-        raise InputError(
-            f"{name} has {len(value)} values but x has {width} input(s). Give one, or one per input."
-        )
-    return np.full(width, value, dtype=float)
+KernelLike = Kernel | float | Callable[..., ArrayLike]
 
 
-def _in_units(a: Array, b: Array, unit: PerInput, name: str) -> tuple[Array, Array]:
-    """Shift before dividing, so that large offsets such as timestamps lose no digits."""
-    origin = a[0] if len(a) else 0.0
-    units = unit if isinstance(unit, float) else _per_input(unit, a.shape[1], name)
-    return (a - origin) / units, (b - origin) / units
-
-
-def _shared(parameter: PerInput, per_input: ArrayLike) -> ArrayLike:
-    """One value shared by all inputs collects the gradient of each."""
-    return per_input if isinstance(parameter, tuple) else np.sum(np.asarray(per_input))
-
-
-def by_position(gradients: list[dict[str, ArrayLike]]) -> dict[str, ArrayLike]:
-    """The parts' gradients, named as a Combination names its parameters."""
-    return {f"{i}.{name}": value for i, gradient in enumerate(gradients) for name, value in gradient.items()}
+def as_kernel(given: KernelLike) -> Kernel:
+    """A number stands for a Constant of that variance, and a function for its Formula."""
+    if isinstance(given, Kernel):
+        return given
+    if isinstance(given, int | float):
+        return Constant(float(np.sqrt(as_parameter(given, "A kernel's factor or offset"))))
+    if isinstance(given, type) or not callable(given):
+        raise TypeError(f"kernel is {given!r}. Pass a kernel object, such as RBF(), or a function of (a, b).")
+    return Formula(given)

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, as_floats, as_inputs, as_readings
 from gpkit.errors import InputError
-from gpkit.fitting.space import Space
-from gpkit.fitting.tuning import starts, summit
 from gpkit.gp import GP, Posterior
 from gpkit.kernels import Matern52
 from gpkit.means import Trend
 from gpkit.prediction import Prediction
+from gpkit.tuning.optimiser import best_optimum, starts
+from gpkit.tuning.space import Space
 
 Rule = Literal["improvement", "bound"]
 
@@ -59,7 +59,7 @@ def suggest(
     model = surrogate(x, y, bounds)
     best_x, best = best_so_far(model)
 
-    def promise(points: Array) -> Array:
+    def acquisition(points: Array) -> Array:
         curve = model.curve(points)
         if rule == "bound":
             return -confidence_bound(curve)
@@ -67,7 +67,7 @@ def suggest(
         share_learnt = 1 - model.gp.noise_sd / np.hypot(curve.sd, model.gp.noise_sd)
         return np.asarray(log_expected_improvement(curve, best) + np.log(share_learnt + 1e-16))
 
-    return _highest(promise, low, high, best_x, np.random.default_rng([seed, len(y)]))
+    return _maximise(acquisition, low, high, best_x, np.random.default_rng([seed, len(y)]))
 
 
 def minimise(
@@ -102,7 +102,7 @@ def surrogate(x: ArrayLike, y: ArrayLike, bounds: ArrayLike) -> Posterior:
 
     gp = GP(Matern52(tuple(usual_length), y.std()), usual_noise, Trend(0))
     space = Space(gp, x, y, log_prior=log_prior)
-    return summit(space, starts(space, restarts=1)).gp.condition(x, y)
+    return best_optimum(space, starts(space, restarts=1)).gp.condition(x, y)
 
 
 def best_so_far(model: Posterior) -> tuple[Array, float]:
@@ -111,19 +111,19 @@ def best_so_far(model: Posterior) -> tuple[Array, float]:
     return model.x[mean.argmin()], float(mean.min())
 
 
-def _highest(
-    promise: Callable[[Array], Array], low: Array, high: Array, hint: Array, rng: np.random.Generator
+def _maximise(
+    acquisition: Callable[[Array], Array], low: Array, high: Array, hint: Array, rng: np.random.Generator
 ) -> Array:
-    """Try points all over the box, then ever smaller clouds around the best few and around `hint`."""
+    """Try points all over the box, then ever smaller random samples around the best few and around `hint`."""
     points = rng.uniform(low, high, (1000, len(low)))
-    leaders = np.vstack([points[np.argsort(-promise(points))[:4]], np.clip(hint, low, high)])
+    best = np.vstack([points[np.argsort(-acquisition(points))[:4]], np.clip(hint, low, high)])
     for radius in np.geomspace(0.2, 0.001, 8 + 2 * len(low)):
-        steps = rng.normal(0, radius * (high - low), (len(leaders), 30, len(low)))
-        steps[:, 0] = 0  # a leader may stay where it is
-        clouds = np.clip(leaders[:, None] + steps, low, high)
-        heights = promise(clouds.reshape(-1, len(low))).reshape(len(leaders), -1)
-        leaders = clouds[np.arange(len(leaders)), heights.argmax(axis=1)]
-    return np.asarray(leaders[heights.max(axis=1).argmax()])
+        steps = rng.normal(0, radius * (high - low), (len(best), 30, len(low)))
+        steps[:, 0] = 0  # each may stay where it is
+        nearby = np.clip(best[:, None] + steps, low, high)
+        values = acquisition(nearby.reshape(-1, len(low))).reshape(len(best), -1)
+        best = nearby[np.arange(len(best)), values.argmax(axis=1)]
+    return np.asarray(best[values.max(axis=1).argmax()])
 
 
 def _checked(x: ArrayLike, y: ArrayLike, bounds: ArrayLike) -> tuple[Array, Array, Array, Array]:

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array
+from gpkit.arrays import Array, Seed
 from gpkit.errors import InputError
 
 
@@ -78,7 +78,7 @@ class Predictor(Protocol):
 
     def covariance(self, a: ArrayLike, b: ArrayLike | None = None, /) -> Array: ...
 
-    def sample(self, x_new: ArrayLike, /, count: int = 1, seed: int | None = None) -> Array: ...
+    def sample(self, x_new: ArrayLike, /, count: int = 1, seed: Seed = None) -> Array: ...
 
 
 class GPWarning(UserWarning):

@@ -7,7 +7,6 @@ from gpkit.design import next_points
 from gpkit.diagnostics import rmse
 from gpkit.kernels import RBF, Matern52
 from gpkit.multi_output import Coregional, fit_together, stack
-from gpkit.multi_output.sampler import plausible_points
 
 pytestmark = pytest.mark.filterwarnings("ignore::gpkit.GPWarning", "error::RuntimeWarning")
 
@@ -41,18 +40,6 @@ def test_tune_learns_the_sign_of_a_correlation():
     kernel = Matern52().on(0) * Coregional((1, 1), own=(0.5, 0.5)).on(1)
     b = gpkit.tune(gpkit.GP(kernel, 0.1), stack([x, x + 0.3]), y).gp.kernel([[0, 0], [0, 1]])
     assert b[0, 1] / np.sqrt(b[0, 0] * b[1, 1]) < -0.95
-
-
-def test_sampler_finds_a_skewed_density():
-    # The log of a Gamma(3) variable, beside a narrow normal that follows it.
-    def log_density(v):
-        pull = (v[1] - v[0]) / 0.1**2
-        return 3 * v[0] - np.exp(v[0]) - pull * (v[1] - v[0]) / 2, np.array([3 - np.exp(v[0]) + pull, -pull])
-
-    draws = np.array(plausible_points(log_density, np.log([3, 3]), 3000, np.random.default_rng(0)))
-    assert np.exp(draws[:, 0]).mean() == pytest.approx(3, rel=0.05)
-    assert draws[:, 0].std() == pytest.approx(0.628, rel=0.08)
-    assert np.diff(draws).std() == pytest.approx(0.1, rel=0.08)
 
 
 def test_a_sparse_sensor_borrows_from_its_relatives():

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.errors import InputError
 from gpkit.fitting.evidence import Hypothesis, Sweep, best_of, log_ratio_prior, log_sum, sweep
-from gpkit.fitting.space import Space, kind, scaled
 from gpkit.fitting.trend import Backbone
-from gpkit.fitting.tuning import SUBSET_ABOVE, climb, starts, summit, widths
 from gpkit.gp import GP
-from gpkit.kernels import RBF, Kernel, Matern32, Matern52, Periodic
+from gpkit.kernels import RBF, Kernel, Matern32, Matern52, Periodic, Stationary
+from gpkit.tuning.laplace import covariance_root, log_volume
+from gpkit.tuning.optimiser import SUBSET_ABOVE, best_optimum, local_optimum, starts
+from gpkit.tuning.sampler import random_walk
+from gpkit.tuning.space import Space, kind, scaled
 
 FAMILIES = ((Matern52, 0.45), (RBF, 0.3), (Matern32, 0.25))
 SAMPLE_UP_TO = 200  # points; beyond, the peak is narrow enough to stand for the rest
@@ -47,7 +48,9 @@ def explore_kernel(kernel: Kernel, hypothesis: Hypothesis, earlier: Sequence[Swe
             {
                 name: np.full(min(width, columns[name][1].shape[1]), value)
                 for name, value in kernel.parameters().items()
-                if kind(name) in ("length_scale", "period") and isinstance(value, float)
+                if kind(name) in ("length_scale", "period")
+                and isinstance(value, float)
+                and isinstance(columns[name][0], Stationary | Periodic)
             }
         )
     return _Peak(type(kernel).__name__, hypothesis, start or kernel, 0 if start else 6).sweeps(1.0)
@@ -68,18 +71,20 @@ class _Peak:
         noise_scale = float(np.sqrt(first.noise_variance[at]))
         self.space = _space(hypothesis, scaled(kernel, first.gain[at]), noise_scale)
         if restarts or n <= SAMPLE_UP_TO:
-            best = summit(self.space, starts(self.space, restarts), tolerance=100)
+            best = best_optimum(self.space, starts(self.space, restarts), tolerance=100)
         else:  # it begins near its peak, and each step is dear
-            best = climb(
+            best = local_optimum(
                 self.space, self.space.start(), max_steps=6 if n > SUBSET_ABOVE else 50, tolerance=100
             )
-        self.top, self.kernel, self.spread = best.top, best.gp.kernel, None
-        log_volume = 0.0  # with many rows the peak is narrow, and the priors' own cost is most of the price
+        self.top, self.kernel, self.spread = best.vector, best.gp.kernel, None
+        volume = 0.0  # with many rows the peak is narrow, and the priors' own cost is most of the price
         if n <= SAMPLE_UP_TO:
-            self.spread = widths(lambda vector: self.space.evaluate(vector)[1], self.top, widest=ABOVE)
-            log_volume = np.linalg.slogdet(np.sqrt(2 * np.pi) * self.spread)[1]
-        self.log_evidence = log_prior + hypothesis.log_prior + best.log_marginal_likelihood + log_volume
-        if hypothesis.sharing:  # the climb takes errors as independent, so only sweeps can weigh this
+            self.spread = covariance_root(
+                lambda vector: self.space.evaluate(vector)[1], self.top, largest_sd=ABOVE
+            )
+            volume = log_volume(self.spread)
+        self.log_evidence = log_prior + hypothesis.log_prior + best.log_marginal_likelihood + volume
+        if hypothesis.sharing:  # the optimiser takes errors as independent, so only sweeps can weigh this
             shared, alone = (sweep(name, h, self.kernel) for h in (hypothesis, hypothesis.but(sharing=None)))
             self.log_evidence += shared.log_evidence - alone.log_evidence
 
@@ -88,9 +93,10 @@ class _Peak:
         kernels = [self.kernel] if share > 0.005 else []
         if self.spread is not None:
             count = int(share * np.clip(700 / len(self.space.y), 12, 40))  # few readings leave more doubt
-            kernels += [
-                self.space.gp_at(at).kernel for at in _metropolis(self.space, self.top, self.spread, count)
-            ]
+            # The posterior of the parameters is seldom the ellipse that the Hessian suggests.
+            space, rng = self.space, np.random.default_rng(0)
+            draws = random_walk(space.value, self.top, self.spread, (space.lower, space.upper), count, rng)
+            kernels += [space.gp_at(at).kernel for at in draws]
         found = [sweep(self.name, self.hypothesis, kernel) for kernel in kernels]
         return [s.weighted(self.log_evidence - s.log_evidence - np.log(len(found))) for s in found]
 
@@ -100,10 +106,6 @@ def _space(hypothesis: Hypothesis, kernel: Kernel, noise_scale: float) -> Space:
     data = hypothesis.data
     gp = GP(kernel, noise_scale * hypothesis.sd, hypothesis.trend)
     space = Space(gp, data.x, data.y, fixed=["noise_sd"] if data.known else [])
-    if not space.scaling:
-        raise InputError(
-            f"{kernel!r} has no amplitude to scale. Multiply it by Constant(), or use gpkit.tune."
-        )
     lead, typical_noise = space.scaling[0], noise_scale / np.sqrt(np.mean(hypothesis.sd**-2.0))
     centres = {}
     for name, place in space.slices.items():
@@ -130,21 +132,3 @@ def _space(hypothesis: Hypothesis, kernel: Kernel, noise_scale: float) -> Space:
 
     space.log_prior = log_prior
     return space
-
-
-def _metropolis(space: Space, peak: Array, root: Array, count: int) -> list[Array]:
-    """Draws from the posterior of the parameters, which is seldom the ellipse that the Hessian suggests."""
-    rng = np.random.default_rng(0)
-    here, height, draws = peak, space.height(peak), []
-    for _ in range(count):
-        for _ in range(2 * len(peak) + 2):
-            there = np.clip(
-                here + root @ rng.standard_normal(len(peak)) * 2 / np.sqrt(len(peak)),
-                space.lower,
-                space.upper,
-            )
-            rise = space.height(there) - height
-            if rise > np.log(rng.random()):
-                here, height = there, height + rise
-        draws.append(here)
-    return draws

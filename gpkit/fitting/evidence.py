@@ -15,8 +15,9 @@ from gpkit.arrays import Array
 from gpkit.fitting.noise import NoiseShape, Sharing
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.trend import Backbone
-from gpkit.gp import cholesky, solve_lower
+from gpkit.gp import LikelihoodParts
 from gpkit.kernels import Kernel
+from gpkit.linalg import cholesky, solve_lower
 
 RATIO_STEP = 0.8
 LOG_RATIOS = np.arange(np.log(1e3), np.log(1e-15), -RATIO_STEP)  # noise variance over signal variance
@@ -73,8 +74,10 @@ class Hypothesis:
         variance = (
             np.ones_like(misfit) if self.data.known else np.maximum(misfit / len(z), self.data.floor**2)
         )
-        value = -0.5 * (misfit / variance + len(z) * np.log(2 * np.pi * variance) + log_determinant)
-        return value + log_jacobian + self.log_prior, variance
+        value = sum(
+            LikelihoodParts.of(misfit / variance, log_determinant + len(z) * np.log(variance), len(z))
+        )
+        return np.asarray(value + log_jacobian + self.log_prior), variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +103,7 @@ class Sweep:
 def sweep(name: str, hypothesis: Hypothesis, kernel: Kernel, log_prior: float = 0.0) -> Sweep:
     contrasts, z, _ = hypothesis.contrasts
     x, m = hypothesis.data.x, len(z)
-    k = kernel.evaluate(x, x)[0]
+    k = kernel.evaluate(x, x)
     unit = k.diagonal() @ hypothesis.sd**-2.0 / len(x)
     # With z as a border, the reduction also turns z into a multiple of the last unit vector.
     bordered = np.zeros((m + 1, m + 1), order="F")

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpkit.arrays import Array, Indices, Mask, as_floats, as_inputs, as_readings
+from gpkit.effort import threads_for
 from gpkit.errors import InputError
-from gpkit.fitting.effort import threads_for
 from gpkit.fitting.findings import about_model, about_rows
 from gpkit.fitting.large import fit_large, is_large
 from gpkit.fitting.mixture import Mixture
@@ -20,7 +20,9 @@ from gpkit.fitting.rounding import least_noise, resolution
 from gpkit.fitting.search import MODELS, Search
 from gpkit.fitting.transform import BoxCox, transformed_inputs
 from gpkit.fitting.trend import Backbone
-from gpkit.kernels import Kernel
+from gpkit.kernels import Constant, Kernel, KernelLike, as_kernel
+from gpkit.linalg import cholesky
+from gpkit.tuning.space import is_scalable
 
 MAX_INPUTS = 100
 
@@ -29,7 +31,7 @@ def fit(
     x: ArrayLike,
     y: ArrayLike,
     *,
-    kernel: Kernel | None = None,
+    kernel: KernelLike | None = None,
     noise_sd: ArrayLike | None = None,
     outliers: str = "exclude",
     model: str = "auto",
@@ -40,7 +42,7 @@ def fit(
 ) -> Model:
     """Fit y against x, of shape (n,) or (n, d). Nothing else is needed; read `.findings` afterwards.
 
-    kernel: a form to use, such as `Periodic()`, in place of the average over kernels.
+    kernel: a form to use, such as `Periodic()` or a function of (a, b), in place of the average over kernels.
     noise_sd: the noise, if it is known: one value or one for each row, in the units of y.
     outliers: "keep" sets no reading aside. `keep` and `exclude` settle single rows, by 0-based position.
     model: "gp" leaves the line and the quadratic out of the average; "line" or "quadratic" is plain least
@@ -64,6 +66,8 @@ def fit(
     is_first = first == np.arange(len(rows))
     data, x_transforms, y_transform = _transformed(data.take(is_first), transform or {}, names)
     _check_enough(data, search, len(y))
+    if search.kernel:
+        search = replace(search, kernel=_with_amplitude(search.kernel, data.x))
     rounding = (step or 0.0) / np.sqrt(12) / (y_transform.stretch(y[rows]).max() if y_transform else 1.0)
     data = replace(data, floor=least_noise(data, rounding, search))
     source = (np.cumsum(is_first) - 1)[first]  # for each of `rows`, its place in `data`
@@ -133,16 +137,20 @@ def _transformed(
     return replace(data, y=for_y(data.y), sd=sd), for_x, for_y
 
 
-def _search(model: str, kernel: Kernel | None, outliers: str) -> Search:
+def _search(model: str, kernel: KernelLike | None, outliers: str) -> Search:
     if model not in MODELS:
         raise InputError(f"model is {model!r}. Choose one of: {', '.join(MODELS)}.")
     if outliers not in ("exclude", "keep"):
         raise InputError(f"outliers is {outliers!r}. Choose 'exclude' or 'keep'.")
-    if kernel is not None and not isinstance(kernel, Kernel):
-        raise TypeError(f"kernel is {kernel!r}. Pass a kernel object, such as Periodic().")
-    if kernel and model in ("line", "quadratic"):
+    if kernel is not None and model in ("line", "quadratic"):
         raise InputError(f"model={model!r} has no kernel. Leave out either model or kernel.")
-    return Search(model, kernel)
+    return Search(model, None if kernel is None else as_kernel(kernel))
+
+
+def _with_amplitude(kernel: Kernel, x: Array) -> Kernel:
+    """The search learns the size of the curve, so the caller's kernel needs a parameter for it."""
+    cholesky(kernel(x[:: len(x) // 50 + 1]))  # refuses a formula that is no covariance
+    return kernel if is_scalable(kernel, x) else Constant() * kernel
 
 
 def _names(labels: Sequence[object] | None, width: int) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from gpkit.arrays import Array
 from gpkit.fitting.evidence import Hypothesis, Sweep, best_of, sweep
 from gpkit.fitting.member import best_member
 from gpkit.fitting.repeats import set_points
-from gpkit.kernels import RBF, ChainRule, Kernel, Matern12, Matern32, Matern52
+from gpkit.kernels import RBF, Kernel, Matern12, Matern32, Matern52
 
 TYPICAL_LENGTH, LENGTH_SPREAD = 0.4, 1.0  # a share of the span of x, and the sd of its log
 LONGEST = log(4)
@@ -38,8 +38,8 @@ class Focused(Matern52):
         z = (x - self.focus) / self.reach
         return np.asarray(np.arcsinh(z) + self.tail * z)
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        return super().evaluate(self.axis(a), self.axis(b))
+    def distance(self, a: Array, b: Array) -> Array:
+        return super().distance(self.axis(a), self.axis(b))
 
 
 def explore_grid(hypothesis: Hypothesis) -> list[Sweep]:

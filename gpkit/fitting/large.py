@@ -16,9 +16,9 @@ from gpkit.fitting.outliers import FALSE_ALARM, in_feature
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.search import Search
 from gpkit.fitting.series import fit_series
-from gpkit.fitting.sparse import inducing_points
-from gpkit.fitting.subsets import subset
 from gpkit.prediction import coverage_factor
+from gpkit.sparse import inducing_points
+from gpkit.subsets import subset
 
 SERIES_ABOVE = 400  # rows with one input
 SEARCH_UP_TO = 1000  # rows, with several inputs or with the caller's kernel

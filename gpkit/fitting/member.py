@@ -10,19 +10,30 @@ from gpkit.arrays import Array
 from gpkit.fitting.evidence import Hypothesis, Sweep
 from gpkit.fitting.noise import NoiseShape
 from gpkit.fitting.readings import Readings
-from gpkit.fitting.space import scaled
-from gpkit.fitting.sparse import approximate
 from gpkit.gp import GP, Posterior
-from gpkit.kernels import ChainRule, Kernel
+from gpkit.kernels import Kernel
 from gpkit.prediction import Prediction
+from gpkit.sparse import approximate
+from gpkit.tuning.space import scaled
 
 
 @dataclass(frozen=True)
 class Nothing(Kernel):
     """k = 0, which leaves the trend alone: least squares."""
 
-    def evaluate(self, a: Array, b: Array) -> tuple[Array, ChainRule]:
-        return np.zeros((len(a), len(b))), lambda dl_dk: {}
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return np.zeros((len(a), len(b)))
+
+    def variance(self, x: Array) -> Array:
+        return np.zeros(len(x))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CorrelatedNoiseGP(GP):
+    correlation: Array = field(repr=False)
+
+    def noise_covariance(self, n: int) -> Array:
+        return np.asarray(np.outer(self.noise_sd, self.noise_sd) * self.correlation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +68,9 @@ class Member:
         gp = GP(self.kernel, self.noise_scale * hypothesis.sd, hypothesis.trend)
         if self.inducing is not None:
             return approximate(gp, hypothesis.data.x, hypothesis.data.y, self.inducing)
-        return gp.condition(hypothesis.data.x, hypothesis.data.y, hypothesis.correlation)
+        if hypothesis.correlation is not None:
+            gp = CorrelatedNoiseGP(gp.kernel, gp.noise_sd, gp.mean, correlation=hypothesis.correlation)
+        return gp.condition(hypothesis.data.x, hypothesis.data.y)
 
     @cached_property
     def root(self) -> Array:
@@ -87,7 +100,7 @@ class Member:
             others = (
                 self.posterior.whitened @ self.posterior.whitened - ((data.y - each.mean) / each.scale) ** 2
             )
-            share = np.maximum(others, 0) / (len(data) - len(self.posterior.trend.r) - 1)
+            share = np.maximum(others, 0) / (len(data) - len(self.posterior.trend.coefficients) - 1)
             scale = scale * np.maximum(np.sqrt(share), max(data.floor / self.noise_scale, 1e-6))
         return Prediction(each.mean, scale, max(self.dof - 1, 1))
 

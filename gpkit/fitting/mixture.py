@@ -8,11 +8,11 @@ from itertools import groupby
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gpkit.arrays import Array
+from gpkit.arrays import Array, Seed
 from gpkit.fitting.evidence import Sweep, log_sum
 from gpkit.fitting.member import Member
 from gpkit.fitting.readings import Readings
-from gpkit.gp import chunks, draw
+from gpkit.linalg import blocks, draw
 from gpkit.prediction import Prediction
 
 GOLDEN = (np.sqrt(5) - 1) / 2
@@ -67,7 +67,7 @@ class Mixture:
 
     def noise_at(self, x: Array) -> Array:
         sd = np.empty(len(x))
-        for rows in chunks(len(x), 1):
+        for rows in blocks(len(x), 1):
             sd[rows] = np.sqrt(self.weights @ self._noise(x[rows])[0])
         return sd
 
@@ -76,7 +76,7 @@ class Mixture:
         if len(x) > 4 * TABLE and x.shape[1] == 1 and (noise_sd is None or not noise_sd.any()):
             return self._through_table(x, noise_sd)
         mean, scale, dof = np.empty((3, len(x)))
-        for rows in chunks(len(x), len(self.members) // 8):
+        for rows in blocks(len(x), len(self.members) // 8):
             curves = [member.curve(x[rows]) for member in self.members]
             variances = np.array([curve.scale for curve in curves]) ** 2
             inverse_dofs = np.array([[1 / member.dof] for member in self.members])
@@ -105,7 +105,7 @@ class Mixture:
             spread_b += weight * (at_b.scale**2 + off_b**2)
         return np.asarray(total * np.outer(centre_a.sd / np.sqrt(spread_a), centre_b.sd / np.sqrt(spread_b)))
 
-    def sample(self, x: Array, count: int, seed: int | None) -> Array:
+    def sample(self, x: Array, count: int, seed: Seed) -> Array:
         """Each curve comes from one member, with its own draw of that member's uncertain scale."""
         rng = np.random.default_rng(seed)
         chosen, curves = rng.choice(len(self.members), count, p=self.weights), np.empty((count, len(x)))
@@ -151,7 +151,7 @@ class Mixture:
             np.linalg.solve(np.vander(np.linspace(0, 1, 4)), sliding_window_view(t, 4)[::3].T) for t in tables
         ]
         answers, redo = np.empty((3, len(x))), np.empty(len(x), dtype=bool)
-        for rows in chunks(len(x), 1):
+        for rows in blocks(len(x), 1):
             place = (x[rows, 0] - low) * (TABLE / (high - low or 1))
             cell = np.minimum(place.astype(np.intp), TABLE - 1)
             u, redo[rows] = place - cell, rough_cells[cell]

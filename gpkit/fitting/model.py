@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array, Indices, Mask, as_inputs
+from gpkit.arrays import Array, Indices, Mask, Seed, as_inputs, as_noise
+from gpkit.effort import threads_for
 from gpkit.fitting import storage
-from gpkit.fitting.effort import threads_for
 from gpkit.fitting.inverse import invert
 from gpkit.fitting.mixture import Mixture
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.transform import BoxCox, transformed_inputs
-from gpkit.gp import as_noise, check_size
 from gpkit.kernels import Kernel
+from gpkit.linalg import check_size
 from gpkit.prediction import Finding, GPWarning, Prediction
 
 WARN_BEYOND = 0.1  # of the span of an input
@@ -47,7 +47,11 @@ class Model:
     def reading(self, x_new: ArrayLike, noise_sd: ArrayLike | None = None) -> Prediction:
         """One new noisy observation at each x_new, as noisy as the readings near it unless you say."""
         x = self._points(x_new)
-        noise = None if noise_sd is None else np.broadcast_to(as_noise(noise_sd), len(x)) / self._stretch(x)
+        noise = (
+            None
+            if noise_sd is None
+            else np.broadcast_to(as_noise(noise_sd, len(x)), len(x)) / self._stretch(x)
+        )
         return self._answer(self.mixture.predict(self._inner(x), noise), x)
 
     def invert(self, readings: ArrayLike) -> Prediction:
@@ -63,7 +67,7 @@ class Model:
             self._stretch(a), self._stretch(b)
         )
 
-    def sample(self, x_new: ArrayLike, count: int = 1, seed: int | None = None) -> Array:
+    def sample(self, x_new: ArrayLike, count: int = 1, seed: Seed = None) -> Array:
         """Curves that the readings leave possible, shape (count, len(x_new))."""
         x = self._inner(self._points(x_new))
         with threads_for(len(x)):

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from gpkit.arrays import Array, Indices
-from gpkit.fitting.effort import progress
+from gpkit.arrays import Array, Indices, Seed
+from gpkit.effort import progress
 from gpkit.fitting.evidence import Hypothesis, sweep
 from gpkit.fitting.grid import explore_grid
 from gpkit.fitting.member import Member
@@ -59,7 +59,7 @@ class Patchwork(Mixture):
 
         return Prediction(*self._gather(x, answer, np.empty((3, len(x)))))
 
-    def sample(self, x: Array, count: int, seed: int | None) -> Array:
+    def sample(self, x: Array, count: int, seed: Seed) -> Array:
         seeds = np.random.default_rng(seed)
         return self._gather(
             x,

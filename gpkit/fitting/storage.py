@@ -39,6 +39,7 @@ _PARTS = [
     Sharing,
 ]
 TYPES: dict[str, Any] = {cls.__name__: cls for cls in (*_KERNELS, *_PARTS)}
+del TYPES["Formula"]  # a function is no data
 
 
 def pack(model: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpkit.arrays import Array
 from gpkit.fitting.readings import Readings
-from gpkit.means import Mean
+from gpkit.means import Mean, monomials
 
 
 @dataclass(frozen=True)
@@ -40,18 +40,14 @@ class Backbone(Mean):
                 directions = np.column_stack([directions, column / np.linalg.norm(column)])
         return cls(*frame, tuple(kept))
 
-    def known(self, x: Array) -> Array:
+    def __call__(self, x: Array) -> Array:
         return np.full(len(x), self.level)
 
     def basis(self, x: Array) -> Array:
-        u = (x - self.centre) / self.half_span
-        basis = np.ones((len(x), len(self.terms) + len(self.steps)), order="F")
-        for column, term in enumerate(self.terms):
-            for i in term:
-                basis[:, column] *= u[:, i]
+        columns = monomials((x - self.centre) / self.half_span, self.terms + ((),) * len(self.steps))
         for column, (before, after) in enumerate(self.steps, len(self.terms)):
-            basis[:, column] = np.where(x[:, 0] <= before, 0.0, np.where(x[:, 0] >= after, 1.0, 0.5))
-        return basis
+            columns[:, column] = np.where(x[:, 0] <= before, 0.0, np.where(x[:, 0] >= after, 1.0, 0.5))
+        return columns
 
     def doubt(self, x: Array, coefficients: Array) -> Array:
         """Half a jump inside its gap, where the curve may be on either side; shape (len(x), steps)."""

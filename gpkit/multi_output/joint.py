@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.fitting.space import Space, kind
-from gpkit.fitting.tuning import summit, widths
 from gpkit.gp import GP, Posterior
 from gpkit.kernels import Matern52
 from gpkit.means import Mean
 from gpkit.multi_output.kernels import Coregional, OutputNoise, PerOutput, stack
-from gpkit.multi_output.sampler import WIDEST, plausible_points
+from gpkit.tuning.laplace import covariance_root, log_volume
+from gpkit.tuning.optimiser import best_optimum
+from gpkit.tuning.sampler import hamiltonian
+from gpkit.tuning.space import Space, kind
 
 # Log-normal priors: the median, and the sd of the log. Each loading has a standard normal one.
 PRIORS = {"length_scale": (0.4, 1.0), "amplitude": (0.2, 1.5), "noise": (0.1, 1.5)}
+LARGEST_SD = 1.5  # no direction is flatter than the prior
 NOISE_FLOOR = 1e-4  # keeps exact data well conditioned
 HELD = ("noise_sd", "own", "0.0.0.amplitude")  # the loadings set the size of the shared curves
 
@@ -48,17 +50,17 @@ class Joint:
         self.space = Space(GP(noisy, NOISE_FLOOR, self.levels), numbered, self.y, HELD, log_prior=_log_prior)
         start = self.space.start()
         origins = np.where(self.space.is_log, start, rng.normal(0, 0.5, (3, len(start))))
-        self.peak = summit(self.space, list(origins), max_steps=60).top
+        self.peak = best_optimum(self.space, list(origins), max_steps=60).vector
+        self.root = covariance_root(lambda at: self._log_density(at)[1], self.peak, LARGEST_SD)
 
     def log_evidence(self) -> float:
         """Laplace's estimate: the peak's height times its width."""
-        spread = widths(lambda at: self._log_density(at)[1], self.peak, WIDEST)
-        return float(self._log_density(self.peak)[0] + np.linalg.slogdet(np.sqrt(2 * np.pi) * spread)[1])
+        return self._log_density(self.peak)[0] + log_volume(self.root)
 
     def draws(self, count: int) -> list[tuple[Posterior, Array]]:
         """Posteriors under plausible parameters, each with its noise sd for every output."""
         draws = []
-        for vector in plausible_points(self._log_density, self.peak, count, self.rng):
+        for vector in hamiltonian(self._log_density, self.peak, self.root, count, self.rng):
             values = self.space.decode(vector)
             kernel = self.kernel.with_parameters({name: values[name] for name in self.kernel.parameters()})
             noise_sd = np.hypot(values["2.0.noise"], NOISE_FLOOR)
@@ -67,7 +69,7 @@ class Joint:
         return draws
 
     def _log_density(self, vector: Array) -> tuple[float, Array]:
-        if np.abs(vector).max() > 15:  # a leap gone astray, where the priors leave no weight
+        if np.abs(vector).max() > 15:  # a diverging trajectory, where the priors leave no weight
             return -np.inf, np.zeros(len(vector))
         score, slope = self.space.evaluate(vector)
         return score.value, slope

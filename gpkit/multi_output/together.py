@@ -7,10 +7,10 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array, as_inputs, as_readings
+from gpkit.arrays import Array, Seed, as_inputs, as_readings
 from gpkit.average import Average
+from gpkit.effort import threads_for
 from gpkit.errors import InputError
-from gpkit.fitting.effort import threads_for
 from gpkit.fitting.fit import fit
 from gpkit.gp import Posterior
 from gpkit.multi_output.joint import Joint
@@ -104,7 +104,7 @@ class _Output:
             self._scaled(a), None if b is None else self._scaled(b)
         )
 
-    def sample(self, x_new: ArrayLike, count: int = 1, seed: int | None = None) -> Array:
+    def sample(self, x_new: ArrayLike, count: int = 1, seed: Seed = None) -> Array:
         return self.y_origin + self.y_unit * self.posterior.sample(self._scaled(x_new), count, seed)
 
     def _scaled(self, x_new: ArrayLike) -> Array:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.fitting.tuning import Climb, climbs
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.means import Trend
+from gpkit.tuning.optimiser import Optimum
+from gpkit.tuning.tune import local_optima
 
 RANGES = {
     "hall air (°C)": (15, 30),
@@ -66,8 +67,8 @@ def settled(hours: Array) -> Array:
     return np.asarray(55 + 10 * hours / (hours + 1) + 1.5 * np.sin(2 * np.log(hours)))
 
 
-def tuned(x: Array, y: Array, *, per_input: bool = True) -> Climb:
+def tuned(x: Array, y: Array, *, per_input: bool = True) -> Optimum:
     """An RBF, climbed from a start that treats all inputs alike, whatever their units."""
     lengths = np.sqrt(x.shape[1]) * x.std(axis=0)
     kernel = RBF(tuple(lengths) if per_input else lengths.mean(), y.std())
-    return climbs(GP(kernel, y.std() / 3, Trend(0)), x, y, restarts=0)[0]
+    return local_optima(GP(kernel, y.std() / 3, Trend(0)), x, y, restarts=0)[0]

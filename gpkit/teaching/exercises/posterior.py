@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.gp import GP, solve_lower
+from gpkit.gp import GP
 from gpkit.kernels import RBF, Kernel
+from gpkit.linalg import solve_lower
 from gpkit.teaching.exercises.checker import Exercise
 
 second_value = Exercise(

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from gpkit.arrays import Array
 from gpkit.diagnostics import rmse
-from gpkit.fitting.sparse import approximate
-from gpkit.fitting.subsets import subset
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import BLUE, GREY, ORANGE, PURPLE
+from gpkit.sparse import approximate
+from gpkit.subsets import subset
 from gpkit.teaching.widgets.explorer import Explorer
 
 SIZES = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96)

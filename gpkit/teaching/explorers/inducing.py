@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 from matplotlib.figure import Figure
 
-from gpkit.fitting.sparse import approximate
-from gpkit.fitting.subsets import subset
 from gpkit.gp import GP
 from gpkit.plots import INK, ORANGE, PURPLE
+from gpkit.sparse import approximate
+from gpkit.subsets import subset
 from gpkit.teaching.long_log import GRID, HOURS, PRIOR, Y, draw_against_exact, draw_log, exact
 from gpkit.teaching.widgets.explorer import Explorer
 from gpkit.teaching.widgets.points import Points

@@ -8,13 +8,13 @@ from matplotlib.figure import Figure
 from gpkit import datasets
 from gpkit.arrays import Mask
 from gpkit.diagnostics import coverage, nlpd, rmse
-from gpkit.fitting.tuning import tune
 from gpkit.gp import GP
 from gpkit.kernels import RBF, Constant, Kernel, Matern32, Periodic
 from gpkit.means import ConstantMean
 from gpkit.plots import VERMILION, draw_band, draw_mean, draw_readings
 from gpkit.prediction import Prediction
 from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.tuning.tune import tune
 
 CO2 = datasets.mauna_loa()
 RISE = RBF(length_scale=50, amplitude=50)

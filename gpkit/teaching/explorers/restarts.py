@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gpkit.arrays import Array
-from gpkit.fitting.tuning import climbs
 from gpkit.gp import GP
 from gpkit.kernels import RBF
 from gpkit.plots import GREY, INK, VERMILION
 from gpkit.teaching.two_stories import LENGTH_SCALES, NOISE_SDS, X, Y, draw_surface, frame_settings
 from gpkit.teaching.widgets.explorer import Explorer
 from gpkit.teaching.widgets.points import Points
+from gpkit.tuning.tune import local_optima
 
 MOST_RESTARTS = 12
 LOW, HIGH = np.log([[LENGTH_SCALES[0], NOISE_SDS[0]], [LENGTH_SCALES[-1], NOISE_SDS[-1]]])
@@ -23,7 +23,7 @@ STARTS = np.exp(np.random.default_rng(0).uniform(LOW, HIGH, (MOST_RESTARTS, 2)))
 @lru_cache(maxsize=4 * MOST_RESTARTS)
 def climb_from(length_scale: float, noise_sd: float) -> tuple[Array, float]:
     """The length scales and noise sds visited, as two rows, and the height reached."""
-    (climb,) = climbs(GP(RBF(length_scale), noise_sd), X, Y, fixed=["amplitude"], restarts=0)
+    (climb,) = local_optima(GP(RBF(length_scale), noise_sd), X, Y, fixed=["amplitude"], restarts=0)
     path = np.array([(gp.kernel.parameters()["length_scale"], gp.noise_sd) for gp in climb.path])
     return path.T, climb.log_marginal_likelihood
 

@@ -8,13 +8,13 @@ from matplotlib.figure import Figure
 from gpkit.arrays import Array
 from gpkit.diagnostics import rmse
 from gpkit.fitting.transform import BoxCox
-from gpkit.fitting.tuning import climbs
 from gpkit.gp import GP, Posterior
 from gpkit.kernels import RBF
 from gpkit.means import Trend
 from gpkit.plots import draw_band, draw_mean, draw_readings
 from gpkit.teaching.paint_line import waits
 from gpkit.teaching.widgets.explorer import Explorer
+from gpkit.tuning.tune import local_optima
 
 HOURS, Y = waits(50, seed=0)
 HOURS_NEW, Y_NEW = waits(500, seed=1)
@@ -32,7 +32,7 @@ def stretched(hours: Array, power: float) -> Array:
 @cache
 def fitted(power: float) -> Posterior:
     x = stretched(HOURS, power)
-    found = climbs(GP(RBF(x.std() / 2, Y.std()), 0.5, Trend(0)), x, Y, restarts=2)
+    found = local_optima(GP(RBF(x.std() / 2, Y.std()), 0.5, Trend(0)), x, Y, restarts=2)
     return max(found, key=lambda climb: climb.log_marginal_likelihood).gp.condition(x, Y)
 
 

@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from gpkit.fitting.subsets import subset
 from gpkit.plots import draw_readings
+from gpkit.subsets import subset
 from gpkit.teaching.long_log import GRID, HOURS, PRIOR, Y, draw_against_exact, draw_log
 from gpkit.teaching.widgets.explorer import Explorer
 

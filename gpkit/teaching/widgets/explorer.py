@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gpkit.fitting.effort import threads_for
+from gpkit.effort import threads_for
 from gpkit.teaching.widgets.canvas import Canvas
 from gpkit.teaching.widgets.painter import PIXELS_PER_INCH, Painter
 from gpkit.teaching.widgets.points import Points

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gpkit.arrays import Array
+from gpkit.gp import LikelihoodParts
 from gpkit.kernels import RBF
 
 
@@ -20,10 +21,10 @@ class LikelihoodGrid:
         values, self.vectors = np.linalg.eigh([kernel(x) for kernel in self.kernels])
         self.variances = values[:, None, :] + noise_sds[:, None] ** 2
         self.rotated = (y @ self.vectors)[:, None, :]
-        self.data_fit: Array = -0.5 * np.sum(self.rotated**2 / self.variances, axis=-1)
-        self.complexity: Array = -0.5 * np.sum(np.log(self.variances), axis=-1)
-        self.constant = -0.5 * len(y) * np.log(2 * np.pi)
-        self.log_marginal_likelihood: Array = self.data_fit + self.complexity + self.constant
+        misfit = np.sum(self.rotated**2 / self.variances, axis=-1)
+        terms = LikelihoodParts.of(misfit, np.sum(np.log(self.variances), axis=-1), len(y))
+        self.data_fit, self.complexity, self.constant = terms
+        self.log_marginal_likelihood: Array = np.asarray(sum(terms, 0.0))
 
     def curves(self, x_new: Array) -> tuple[Array, Array]:
         """The curve's mean and variance, with x_new along a third axis."""

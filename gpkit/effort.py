@@ -1,4 +1,4 @@
-"""Manners for long and short computations: a progress line, and no more threads than help."""
+"""A progress line for long computations, and a single thread for short ones."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -9,7 +9,7 @@ from typing import Any
 @contextmanager
 def progress(label: str, size: int, total: int | None = None) -> Iterator[Callable[[], object]]:
     """Yields a function to call after each step. A line appears only once two seconds have passed."""
-    if size < 300:  # one climb on so few points is over sooner
+    if size < 300:  # one optimisation on so few points is over sooner
         yield lambda: None
         return
     from tqdm import tqdm

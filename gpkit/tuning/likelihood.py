@@ -10,8 +10,11 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from gpkit.arrays import Array
-from gpkit.gp import JITTERS, chunks, fit_trend, solve_lower
-from gpkit.kernels import ChainRule, Kernel
+from gpkit.gp import LikelihoodParts
+from gpkit.kernels import Kernel
+from gpkit.linalg import blocks, cholesky_of, log_determinant, solve_lower
+from gpkit.trend import whitened_qr
+from gpkit.tuning.gradients import ChainRule, with_gradient
 
 
 class Score(NamedTuple):
@@ -28,25 +31,27 @@ def score(
     basis: Array,
     *,
     best_scale: bool = False,
-    with_gradient: bool = True,
+    value_only: bool = False,
 ) -> Score:
     """With `best_scale`, signal and noise are first multiplied by the factor that fits y best.
 
     That factor has a closed form, so the optimiser has one dimension less to search.
     """
     noise_variance = np.square(noise_sd)
-    factor, rules = _factorise(kernel, noise_variance, x)
-    whitened, trend = fit_trend(factor, basis, solve_lower(factor, y))
+    factor, rules = _factorise(kernel, noise_variance, x, value_only)
+    whitened, (q, r) = solve_lower(factor, y), whitened_qr(factor, basis)
+    whitened = whitened - q @ (q.T @ whitened)
     dof, misfit = len(y) - basis.shape[1], float(whitened @ whitened)
     variance = max(misfit / dof, 1e-300) if best_scale else 1.0
-    log_determinant = np.log(factor.diagonal()).sum() + np.log(np.abs(trend.r.diagonal())).sum()
-    value = -0.5 * misfit / variance - log_determinant - 0.5 * dof * np.log(2 * np.pi * variance)
-    if not with_gradient:
+    value = sum(
+        LikelihoodParts.of(misfit / variance, log_determinant(factor, r) + dof * np.log(variance), dof)
+    )
+    if value_only:
         return Score(float(value), {}, float(np.sqrt(variance)))
 
     # -2 dL/dK = K⁻¹ - α αᵀ (equation 5.9); an unknown trend adds a column beside α for each coefficient.
-    columns = np.column_stack([whitened / np.sqrt(variance), trend.q])
-    columns = lapack.dtrtrs(factor, columns, lower=True, trans=True)[0]
+    columns = np.column_stack([whitened / np.sqrt(variance), q])
+    columns = solve_lower(factor, columns, transposed=True)
     inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
     weights = blas.dsyrk(-1.0, columns, beta=1.0, c=inverse, lower=True, overwrite_c=True).T
     gradient = {"noise_sd": -np.sum(weights.diagonal() * noise_variance)}
@@ -58,19 +63,21 @@ def score(
 
 
 def _factorise(
-    kernel: Kernel, noise_variance: float | Array, x: Array
+    kernel: Kernel, noise_variance: float | Array, x: Array, value_only: bool
 ) -> tuple[Array, list[tuple[slice, ChainRule]]]:
     """The Cholesky factor, and the chain rule of each block of rows in K's upper triangle."""
     matrix = np.empty((len(x), len(x)))
-    for jitter in JITTERS:
-        rules = []
-        for rows in chunks(len(x), len(x) // 2):
-            matrix[rows, rows.start :], rule = kernel.evaluate(x[rows], x[rows.start :])
-            rules.append((rows, rule))
-        matrix.flat[:: len(x) + 1] += noise_variance + (jitter * matrix.diagonal().mean() if jitter else 0)
-        factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
-        if not failed:
-            return factor, rules
-    raise np.linalg.LinAlgError(
-        "The covariance matrix is not positive definite. Check the kernel, or add noise."
-    )
+    rules: list[tuple[slice, ChainRule]] = []
+
+    def build() -> Array:
+        rules.clear()
+        for rows in blocks(len(x), len(x) // 2):
+            if value_only:
+                matrix[rows, rows.start :] = kernel.evaluate(x[rows], x[rows.start :])
+            else:
+                matrix[rows, rows.start :], rule = with_gradient(kernel, x[rows], x[rows.start :])
+                rules.append((rows, rule))
+        matrix.flat[:: len(x) + 1] += noise_variance
+        return matrix
+
+    return cholesky_of(build)[0], rules

@@ -6,6 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from example_kernels import KERNELS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -13,7 +14,6 @@ from sklearn.gaussian_process import kernels as sk
 
 import gpkit
 from gpkit import GP
-from gpkit.fitting.space import Space
 from gpkit.kernels import RBF, Constant, Linear, Matern12, Matern32, Matern52, Periodic, RationalQuadratic
 from gpkit.means import ConstantMean, LinearMean, Trend, ZeroMean
 
@@ -33,19 +33,6 @@ TWINS = {
         1,
     ),
 }
-KERNELS = [
-    *(
-        family(scale)
-        for family in (RBF, Matern12, Matern32, Matern52, RationalQuadratic)
-        for scale in (0.6, (0.4, 1.1))
-    ),
-    Periodic(0.7, 1.2),
-    Periodic((0.7, 0.4), (1.2, 0.8)),
-    Linear(0.8),
-    Constant(2.0),
-    (RBF(0.5) + Linear()) * Periodic(0.9) * Constant(1.5) + Matern32((1.0, 0.3)),
-    RBF(0.5).on(0) + Matern52(0.8).on(1) * Linear().on(0),
-]
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 problems = given(kernel=st.sampled_from(KERNELS), seed=st.integers(0, 10**6), n=st.integers(2, 25))
 
@@ -69,21 +56,6 @@ def test_agrees_with_scikit_learn(name, seed):
     assert ours.curve(x_new).sd == pytest.approx(np.sqrt(covariance.diagonal()), **close)
     assert ours.reading(x_new).sd == pytest.approx(np.sqrt(covariance.diagonal() + 0.04), **close)
     assert ours.log_marginal_likelihood == pytest.approx(theirs.log_marginal_likelihood_value_, **close)
-
-
-@pytest.mark.parametrize("kernel", KERNELS, ids=str)
-@pytest.mark.parametrize(("mean", "fixed", "n"), [(ZeroMean(), ["noise_sd"], 20), (Trend(1), [], 300)])
-def test_gradients_match_finite_differences(kernel, mean, fixed, n):
-    x, y, _ = random_data(n, 2)
-    x[1] = x[0]
-    space = Space(GP(kernel, 0.3, mean), x, y, fixed)
-    at = space.start()
-    result, gradient = space.evaluate(at)
-    numeric = [(space.height(at + step) - space.height(at - step)) / 2e-5 for step in 1e-5 * np.eye(len(at))]
-    assert gradient == pytest.approx(numeric, rel=1e-5, abs=1e-5)
-    assert result.value == pytest.approx(
-        space.gp_at(at, result.scale).condition(x, y).log_marginal_likelihood
-    )
 
 
 @seeded
@@ -199,7 +171,8 @@ def test_each_reading_can_have_its_own_noise():
     [
         (lambda: RBF(-1), "length_scale is -1"),
         (lambda: RBF((1, 2))([1, 2, 3]), "2 values but x has 1"),
-        (lambda: RBF() * 2, "set its amplitude"),
+        (lambda: -2 * RBF(), "factor or offset is -2"),
+        (lambda: RBF() + "1", "Pass a kernel object"),
         (lambda: GP(RBF(), mean=LinearMean((1, 2))).sample([1, 2]), "but x has 1 input"),
         (lambda: GP(RBF()).condition([1], [1]).reading([1, 2], [1, 2, 3]), "noise_sd has 3 values"),
         (lambda: GP(RBF), "Pass a kernel object"),

@@ -1,6 +1,6 @@
 """Models saved in format 1 must keep their answers. Between them these use every stored class.
 
-Never regenerate a released sample. For a new format, add one: python tests/fit/test_saved_models.py FILE
+Never regenerate a released sample. For a new format, add one: python tests/saved/test_released_models.py FILE
 """
 
 import json
@@ -17,7 +17,7 @@ from gpkit.fitting.mixture import Mixture
 from gpkit.fitting.patchwork import Patchwork
 from gpkit.kernels import Constant, Linear, Matern12, Periodic, RationalQuadratic
 
-SAMPLES = sorted((Path(__file__).parent / "samples").glob("*.json"))
+SAMPLES = sorted(Path(__file__).parent.glob("models-*.json"))
 
 
 def answers(model):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.gp import chunks
+from gpkit.linalg import blocks
 
 MAX_POINTS = 2000
 OVERSAMPLING = 8  # frequencies tried across the width of one peak
@@ -16,16 +16,16 @@ def likely_periods(x: Array, y: Array, count: int = 6) -> Array:
     if span == 0:
         return np.ones(1)
     u = (x[order] - x[order[0]]) / span
-    slow = np.vander(u - 0.5, 3)
-    wiggle = y[order] - slow @ np.linalg.lstsq(slow, y[order])[0]
+    quadratic = np.vander(u - 0.5, 3)
+    detrended = y[order] - quadratic @ np.linalg.lstsq(quadratic, y[order])[0]
     # Even spacing cannot tell a period under two steps from its alias. Uneven spacing can.
     gaps = np.diff(np.unique(u))
     most_cycles = min(0.5 / np.quantile(gaps, 0.25), 2 * len(u))
     cycles = np.arange(OVERSAMPLING, max(most_cycles, 2) * OVERSAMPLING) / OVERSAMPLING
     power = np.concatenate(
         [
-            np.abs(np.exp(2j * np.pi * np.outer(cycles[rows], u)) @ wiggle)
-            for rows in chunks(len(cycles), len(u))
+            np.abs(np.exp(2j * np.pi * np.outer(cycles[rows], u)) @ detrended)
+            for rows in blocks(len(cycles), len(u))
         ]
     )
     padded = np.pad(power, 1)

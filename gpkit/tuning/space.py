@@ -10,10 +10,10 @@ from scipy.linalg import orth
 
 from gpkit.arrays import Array
 from gpkit.errors import InputError
-from gpkit.fitting.likelihood import Score, score
-from gpkit.fitting.periodogram import likely_periods
 from gpkit.gp import GP
 from gpkit.kernels import Kernel, Linear, OnInputs, Periodic, Product, Sum
+from gpkit.tuning.likelihood import Score, score
+from gpkit.tuning.periodogram import likely_periods
 
 # Takes the parameters by name. Returns a log density, and its gradient by log parameter for any of them.
 LogPrior = Callable[[Mapping[str, Array]], tuple[float, Mapping[str, Array]]]
@@ -41,18 +41,18 @@ class Space:
         bounds: Bounds | None = None,
         log_prior: LogPrior | None = None,
     ) -> None:
-        self.gp, self.x, self.y, self.log_prior = gp, x, y - gp.mean.known(x), log_prior
+        self.gp, self.x, self.y, self.log_prior = gp, x, y - gp.mean(x), log_prior
         self.basis = gp.mean.basis(x)
         span = _span(self.basis)
         leftover = self.y - span @ (span.T @ self.y)
         self.spread = float(np.sqrt(np.mean(leftover**2))) or 1.0
         self.leaves = {path: (leaf, columns) for path, leaf, columns in _leaves(gp.kernel, x)}
         self.values = {name: np.asarray(value) for name, value in gp.kernel.parameters().items()}
-        self.scaling = scaling(gp.kernel)
+        self.scaling = scaling(gp.kernel) if is_scalable(gp.kernel, x) else []
         held = _matching(fixed, [*self.values, "noise_sd"])
-        # One noise_sd for each reading is a pattern, which the parameter of that name stretches.
-        self.pattern = gp.noise_sd if isinstance(gp.noise_sd, np.ndarray) else None
-        noise_sd = gp.noise_sd if self.pattern is None else 1.0
+        # With one noise_sd for each reading, the parameter of that name is a factor on them all.
+        self.noise_ratios = gp.noise_sd if isinstance(gp.noise_sd, np.ndarray) else None
+        noise_sd = gp.noise_sd if self.noise_ratios is None else 1.0
         self.values["noise_sd"] = np.asarray(noise_sd if "noise_sd" in held else noise_sd or self.spread / 10)
         limits = {
             name: pair for key, pair in (bounds or {}).items() for name in _matching([key], self.values)
@@ -60,7 +60,7 @@ class Space:
         by_size = {*self.scaling, "noise_sd"}
         self.best_scale = bool(self.scaling) and not by_size & (held | set(limits))
         if self.best_scale:
-            shift = self.spread / np.sqrt(gp.kernel.variance(x).mean())
+            shift = self.spread / (np.sqrt(gp.kernel.variance(x).mean()) or 1.0)
             if len(self.scaling) == 1:
                 held.add(self.scaling[0])
             self.values |= {name: self.values[name] * shift for name in by_size}
@@ -93,32 +93,32 @@ class Space:
     def gp_at(self, vector: Array, scale: float = 1.0) -> GP:
         values = self.decode(vector)
         values |= {name: values[name] * scale for name in (*self.scaling, "noise_sd")}
-        noise_sd = values.pop("noise_sd") * (1.0 if self.pattern is None else self.pattern)
+        noise_sd = values.pop("noise_sd") * (1.0 if self.noise_ratios is None else self.noise_ratios)
         return replace(self.gp, kernel=self.gp.kernel.with_parameters(values), noise_sd=noise_sd)
 
     def thinned(self, size: int) -> Self:
         """The same space on a random subset of the readings."""
         rows, part = np.sort(np.random.default_rng(0).permutation(len(self.y))[:size]), copy(self)
         part.x, part.y, part.basis = self.x[rows], self.y[rows], self.basis[rows]
-        part.pattern = None if self.pattern is None else self.pattern[rows]
+        part.noise_ratios = None if self.noise_ratios is None else self.noise_ratios[rows]
         part.basis = _span(part.basis)  # fewer rows may not fix every coefficient
         return part
 
     def evaluate(self, vector: Array) -> tuple[Score, Array]:
         """The score of these parameters, prior included, and its gradient as a vector."""
-        result, slopes = self._score(vector, with_gradient=True)
+        result, slopes = self._score(vector, value_only=False)
         return result, self.join(lambda name: result.gradient[name] + slopes.get(name, 0.0))
 
-    def height(self, vector: Array) -> float:
+    def value(self, vector: Array) -> float:
         """The score's value alone, at a third of the cost."""
-        return self._score(vector, with_gradient=False)[0].value
+        return self._score(vector, value_only=True)[0].value
 
-    def _score(self, vector: Array, with_gradient: bool) -> tuple[Score, Mapping[str, Array]]:
+    def _score(self, vector: Array, value_only: bool) -> tuple[Score, Mapping[str, Array]]:
         values = self.decode(vector)
         kernel = self.gp.kernel.with_parameters({name: values[name] for name in values if name != "noise_sd"})
-        noise_sd = values["noise_sd"] * (1.0 if self.pattern is None else self.pattern)
+        noise_sd = values["noise_sd"] * (1.0 if self.noise_ratios is None else self.noise_ratios)
         data = self.x, self.y, self.basis
-        result = score(kernel, noise_sd, *data, best_scale=self.best_scale, with_gradient=with_gradient)
+        result = score(kernel, noise_sd, *data, best_scale=self.best_scale, value_only=value_only)
         density, slopes = self.log_prior(values) if self.log_prior else (0.0, {})
         return result._replace(value=result.value + density), slopes
 
@@ -168,7 +168,9 @@ class Space:
     def size(self, name: str) -> float | Array:
         """What the data suggest as a natural size for a parameter."""
         if name == "noise_sd":
-            return self.spread / (1.0 if self.pattern is None else float(self.pattern.mean()) or 1.0)
+            return self.spread / (
+                1.0 if self.noise_ratios is None else float(self.noise_ratios.mean()) or 1.0
+            )
         leaf, columns = self.leaves[name]
         if kind(name) == "amplitude":
             size = self.spread if name in self.scaling or not self.scaling else 1.0
@@ -225,3 +227,10 @@ def scaled(kernel: Kernel, gain: float) -> Kernel:
     """The kernel with its variance multiplied by `gain`."""
     values = kernel.parameters()
     return kernel.with_parameters({name: float(gain**0.5 * np.sum(values[name])) for name in scaling(kernel)})
+
+
+def is_scalable(kernel: Kernel, x: Array) -> bool:
+    """Whether `scaled` does what it says. In a kernel of one's own, "amplitude" may mean something else."""
+    x = x[:: len(x) // 4 + 1]
+    expected = 4 * kernel.evaluate(x, x)
+    return bool(np.abs(scaled(kernel, 4).evaluate(x, x) - expected).max() <= 1e-9 * np.abs(expected).max())

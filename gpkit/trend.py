@@ -1,0 +1,53 @@
+"""A mean whose coefficients are learned with the curve (Rasmussen and Williams, section 2.7)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from gpkit.arrays import Array
+from gpkit.errors import InputError
+from gpkit.linalg import solve_lower
+from gpkit.means import Mean
+
+LEAST_PIVOT = 1e-13  # of its column. Less means that a term only repeats the others, to within rounding
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTrend:
+    """The mean with its best coefficients, and L⁻¹ basis = Q R. These are empty for a known mean."""
+
+    mean: Mean
+    coefficients: Array
+    q: Array
+    r: Array
+
+    def __call__(self, x: Array) -> Array:
+        return self.mean(x) + self.mean.basis(x) @ self.coefficients
+
+    def uncertainty(self, x_new: Array, v: Array) -> Array:
+        """The u for which uᵀu is the covariance that the coefficients add at x_new (equation 2.41)."""
+        return solve_lower(self.r.T, self.mean.basis(x_new).T) - self.q.T @ v
+
+    def remove(self, whitened: Array) -> Array:
+        """The part of L⁻¹ y that no choice of coefficients explains."""
+        return whitened - self.q @ (self.q.T @ whitened)
+
+
+def fit_trend(mean: Mean, x: Array, y: Array, factor: Array) -> FittedTrend:
+    """Generalised least squares, for errors with covariance L Lᵀ."""
+    basis = mean.basis(x)
+    q, r = whitened_qr(factor, basis)
+    along = q.T @ solve_lower(factor, y - mean(x)) if basis.size else np.empty(0)
+    return FittedTrend(mean, lapack.dtrtrs(r, along)[0] if basis.size else along, q, r)
+
+
+def whitened_qr(factor: Array, basis: Array) -> tuple[Array, Array]:
+    if basis.shape[1] == 0:
+        return basis, np.empty((0, 0))
+    q, r = np.linalg.qr(solve_lower(factor, basis))
+    if len(r) < basis.shape[1] or np.any(np.abs(r.diagonal()) <= LEAST_PIVOT * np.abs(r).max(axis=0)):
+        raise InputError(
+            f"These x cannot fix {basis.shape[1]} trend coefficients. Lower the degree, or centre x."
+        )
+    return q, r
