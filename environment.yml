@@ -14,7 +14,7 @@ dependencies:
   - msgspec
   - nbconvert
   - numpy
-  - openpyxl
+  - openpyxl>=3.1.5,<3.2
   - pillow
   - scipy
   - threadpoolctl
@@ -28,7 +28,10 @@ dependencies:
   - pypdf
   - pytest
   - scikit-learn
-  # gpkit itself. This also brings ziamath, which draws exported formulas and is not on conda-forge.
+  - xlsxwriter
+  - xlwt
+  # gpkit itself. This also brings ziamath, which draws exported formulas and is not on conda-forge,
+  # and python-calamine, which is too old there.
   - pip
   - pip:
       - --editable .

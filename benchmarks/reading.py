@@ -30,7 +30,7 @@ FORMS: dict[str, tuple[list[str], dict[str, Any], dict[str, Any]]] = {
         {"sep": ";", "decimal": ",", "float_format": "%.4f", "date_format": DATE},
         {"sep": ";", "decimal": ",", "parse_dates": ["time"], "date_format": DATE},
     ),
-    "XLSX": (["x", "y"], {}, {}),
+    "XLSX": (["x", "y"], {"engine": "openpyxl"}, {"engine": "openpyxl"}),
 }
 
 

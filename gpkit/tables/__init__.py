@@ -1,4 +1,4 @@
-"""A user's CSV, text or XLSX file as named columns."""
+"""A user's CSV, text or spreadsheet file as named columns."""
 
 from gpkit.tables.column import Column
 from gpkit.tables.errors import TableError

@@ -1,25 +1,26 @@
 """One column of a user's table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
 
-from gpkit.arrays import Array
-from gpkit.tables.dates import DAY, Dates, has_offset, parse_dates, parts_of
-from gpkit.tables.errors import CellError, TableError, quoted
-from gpkit.tables.grid import Cells, Indices
+from gpkit.arrays import Array, Indices
+from gpkit.tables.codes import find_code
+from gpkit.tables.dates import DAY, has_offset, parse_dates, parts_of
+from gpkit.tables.errors import RECALCULATE, CellError, TableError, on_lines, quoted
+from gpkit.tables.grid import Cells, Mask, cells_of, sample
 from gpkit.tables.kinds import Kind, look
-from gpkit.tables.numbers import Marks, Numbers, parse_numbers
+from gpkit.tables.numbers import Marks, Parsed, parse_numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """Cells are converted on first use, so a bad column stops only the person who asks for it."""
 
-    source: str
     number: int  # 1-based position in the file
     heading: str  # as written; empty if the file gives none
     name: str  # the heading without its unit, or "Column 3"
@@ -28,7 +29,12 @@ class Column:
     lines: Indices
     cells: Cells
     marks: Marks
+    uncalculated: Sequence[int]  # the lines of formulas that have no result
+    beside: tuple[Cells, ...]  # the table's other columns of numbers
+    source: str
     date_order: str | None
+    missing: Sequence[str]  # codes for no reading
+    real: Sequence[str]  # readings that only look like such codes
 
     def __repr__(self) -> str:
         return f"<Column {self.number}: {self.label}, {self.kind}>"
@@ -40,42 +46,57 @@ class Column:
     @cached_property
     def text(self) -> list[str]:
         """Each cell as the user wrote it, without padding."""
-        return self.cells.text()
+        return list(self.cells.tolist())
 
     @property
     def values(self) -> Array:
         """Floats, NaN for empty cells. Dates are seconds since 1970; bare times, seconds since midnight."""
+        if self.kind == "number" and len(rows := self._code_rows):
+            code, lines = quoted(self.cells[rows[0]]), on_lines(self.lines[rows].tolist())
+            raise TableError(
+                f"{self.source}, {lines}, column {quoted(self.name)}: {code} is far from all the rest, like "
+                f"a code for no reading. Give --missing={code} to leave it out, or --real={code} to use it."
+            )
+        return self.values_with_codes
+
+    @property
+    def values_with_codes(self) -> Array:
+        """The values, with no question about one that looks like an error code."""
         return self._parsed.values.copy()
+
+    @cached_property
+    def is_elapsed(self) -> bool:
+        """Whether the cells are times written past 24 hours, as in "72:00", and so not those of a clock."""
+        hours = (cell.partition(":")[0] for cell in self.cells) if self.parts == (False, True) else ()
+        return any(each.isdecimal() and int(each) >= 24 for each in hours)
 
     @property
     def empty_lines(self) -> list[int]:
-        empty = ~self.cells.filled() if self.kind == "text" else np.isnan(self._parsed.values)
+        empty = self.cells == "" if self.kind == "text" else np.isnan(self._parsed.values)
         return [int(line) for line in self.lines[empty]]
 
     @cached_property
     def parts(self) -> tuple[bool, bool]:
         """Whether the cells have dates, and whether they have times of day."""
-        found = [parts_of(cell) for cell in self.cells.sample()] if self.kind == "date-time" else []
+        found = [parts_of(cell) for cell in sample(self.cells)] if self.kind == "date-time" else []
         return any(date for date, _ in found), any(time for _, time in found)
 
     def parse(self, typed: str) -> float:
         """One value that a user typed, such as "20.5" or "2024-03-01 14:30", in this column's terms."""
         dated = self.kind == "date-time"
         if look(typed) != ("date-time" if dated else "number") or parts_of(typed)[0] != self.parts[0]:
-            example = f"a date or time like {quoted(self.cells.sample()[0])}" if dated else "a number"
+            example = f"a date or time like {quoted(sample(self.cells)[0])}" if dated else "a number"
             raise TableError(f"{quoted(typed)} is not {example}, as column {quoted(self.name)} needs.")
         if self._zoned and not (has_offset(typed) or typed.strip().endswith(("Z", "UTC"))):
-            raise TableError(f"{quoted(typed)} needs a time zone, as in {quoted(self.cells.sample()[0])}.")
-        order = self._parsed.order if dated and isinstance(self._parsed, Dates) else None
+            raise TableError(f"{quoted(typed)} needs a time zone, as in {quoted(sample(self.cells)[0])}.")
+        order = self._parsed.date_order if dated else None
         marks = Marks(None if "." in typed else self.marks.given or ("," if self.marks.file == "," else None))
-        parsed = self._convert(Cells.of([typed]), order, marks, lambda _: f"For column {quoted(self.name)}")
-        if isinstance(parsed, Numbers) and parsed.unit not in ("", self.unit):
+        parsed = self._convert(cells_of([typed]), order, marks, lambda _: f"For column {quoted(self.name)}")
+        if parsed.unit not in ("", self.unit):
             raise TableError(f"{quoted(typed)} is not in the unit of {self.label}. Give a plain number.")
         value = float(parsed.values[0])
-        after_midnight = self.parts == (False, True) and value < np.nanmin(self.values) < DAY <= np.nanmax(
-            self.values
-        )
-        return value + DAY if after_midnight else value
+        is_clock = self.parts == (False, True) and not self.is_elapsed
+        return value + DAY * bool(is_clock and value < np.nanmin(self.values) < DAY <= np.nanmax(self.values))
 
     def format(self, value: float) -> str:
         """A value as text that `parse` reads back."""
@@ -90,43 +111,59 @@ class Column:
 
     def take(self, rows: Indices) -> "Column":
         """Only these rows, so that a bad cell elsewhere does not matter."""
-        return replace(self, lines=self.lines[rows], cells=self.cells[rows])
+        beside = tuple(cells[rows] for cells in self.beside)
+        return replace(self, lines=self.lines[rows], cells=self.cells[rows], beside=beside)
 
     def with_time(self, time: "Column") -> "Column":
         """This column of dates and a column of times, as one."""
         pairs = zip(self.text, time.text, strict=True)
-        cells = Cells.of(["" if "empty" in (look(a), look(b)) else f"{a} {b}" for a, b in pairs])
+        cells = cells_of("" if "empty" in (look(a), look(b)) else f"{a} {b}" for a, b in pairs)
         name = f"{self.name}+{time.name}"
         return replace(self, heading=name, name=name, unit="", cells=cells)
 
     @cached_property
     def _zoned(self) -> bool:
-        return self.kind == "date-time" and any(map(has_offset, self.cells.sample()))
+        return self.kind == "date-time" and any(map(has_offset, sample(self.cells)))
 
     @cached_property
-    def _parsed(self) -> Numbers | Dates:
+    def _code_rows(self) -> Indices:
+        values = self._parsed.values
+        return find_code(np.where(self._holds(self.real, values), np.nan, values), self._values_beside)
+
+    def _values_beside(self) -> Iterator[Array]:
+        for cells in self.beside:
+            with suppress(TableError):
+                yield replace(self, cells=cells, uncalculated=()).values_with_codes
+
+    def _holds(self, typed: Sequence[str], values: Array | float = np.nan) -> Mask:
+        """The rows with one of these values, as text or as the same number."""
+        rows = np.zeros(len(self.lines), bool)
+        for each in typed:
+            rows |= self.cells == each
+            with suppress(TableError):
+                rows |= self.kind == "number" and values == self.parse(each)
+        return rows
+
+    @cached_property
+    def _parsed(self) -> Parsed:
         def place(row: int) -> str:
             return f"{self.source}, line {self.lines[row]}, column {quoted(self.name)}"
 
-        if not self.cells.filled().any():
-            raise TableError(
-                f"{self.source}: column {quoted(self.name)} is empty. "
-                "If it holds formulas, open the file in a spreadsheet program and save it again."
-            )
-        try:
-            return self._convert(self.cells, self.date_order, self.marks, place)
-        except TableError as error:
-            if self.heading or not str(error).startswith(place(0)) or "ambiguous" in str(error):
-                raise
-            raise TableError(
-                f"{error} If that line holds the names, give --header {self.lines[0]}."
-            ) from None
+        if len(formulas := np.flatnonzero(np.isin(self.lines, self.uncalculated) & ~self._holds(self.real))):
+            remedy = " If their zeros are right, give --real=0." * bool(self.cells[formulas[0]])
+            raise TableError(f"{place(formulas[0])}: {RECALCULATE}{remedy}")
+        if (self.cells == "").all():
+            raise TableError(f"{self.source}: column {quoted(self.name)} is empty. Choose another.")
+        cells = cells_of(np.where(self._holds(self.missing), "", self.cells)) if self.missing else self.cells
+        parsed = self._convert(cells, self.date_order, self.marks, place)
+        parsed.values[self._holds(self.missing, parsed.values)] = np.nan
+        return parsed
 
-    def _convert(
-        self, cells: Cells, order: str | None, marks: Marks, place: Callable[[int], str]
-    ) -> Numbers | Dates:
+    def _convert(self, cells: Cells, order: str | None, marks: Marks, place: Callable[[int], str]) -> Parsed:
         try:
             return parse_dates(cells, order) if self.kind == "date-time" else parse_numbers(cells, marks)
         except CellError as error:
-            cell = cells[error.row : error.row + 1].text()[0]
-            raise TableError(f"{place(error.row)}: {quoted(cell)} {error.problem}") from None
+            message = f"{place(error.row)}: {quoted(cells[error.row])} {error.problem}"
+            if cells[error.row] == self.cells[0] and not self.heading and "ambiguous" not in message:
+                message += f" If that line holds the names, give --header {self.lines[0]}."
+            raise TableError(message) from None

@@ -1,16 +1,15 @@
 """Cells as dates and times, in seconds since 1970. A time with no zone is taken as UTC."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from datetime import UTC, datetime
+from functools import cache, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gpkit.arrays import Array
 from gpkit.tables.errors import CellError
-from gpkit.tables.grid import Cells, Digits, whole_numbers
-from gpkit.tables.numbers import is_missing, shape_of
+from gpkit.tables.grid import Cells, cells_of
+from gpkit.tables.numbers import TO_ASCII, Parsed, by_shape, is_missing, shape_of
 
 DAY = 86_400
 MONTHS = "january february march april may june july august september october november december"
@@ -27,33 +26,13 @@ _DATES = [
 ]
 _TIME = (
     r"(?P<before>上午|下午)? ?(?P<hour>0{1,4}):(?P<minute>00)"
-    r"(?::(?P<second>00)(?:[.,](?P<fraction>0{1,9}))?)?"
+    r"(?::(?P<second>00(?:[.,]0{1,9})?))?"
     r" ?(?P<after>[ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-PATTERNS = [re.compile(rf"{_WEEKDAY}{date}(?:(?:[T_]|,? +){_TIME})?", re.I) for date in _DATES]
+PATTERNS = [re.compile(rf"{_WEEKDAY}(?P<date>{date})(?:(?:[T_]|,? +){_TIME})?", re.I) for date in _DATES]
 PATTERNS.append(re.compile(_TIME, re.I))
-FIELDS = (
-    "year",
-    "month",
-    "day",
-    "a",
-    "b",
-    "c",
-    "hour",
-    "minute",
-    "second",
-    "fraction",
-    "zone_hour",
-    "zone_minute",
-)
-
-Integers = NDArray[np.int64]
-
-
-class Dates(NamedTuple):
-    values: Array
-    order: str | None
+NOT_A_DATE = "is not a date. Write it as 2024-03-01 14:30 or leave the cell empty."
 
 
 @lru_cache(maxsize=4096)
@@ -72,86 +51,81 @@ def has_offset(cell: str) -> bool:
     return bool(match and match["sign"])
 
 
-def parse_dates(cells: Cells, order: str | None) -> Dates:
+def parse_dates(cells: Cells, order: str | None) -> Parsed:
     """NaN for an empty cell. Without `order`, the column must show which field is the day."""
-    found, faults = [], []
-    for shape, rows, digits in cells.by_shape():
-        if match := date_match(shape_of(shape)):
-            found.append((match, rows, _fields(match, digits)))
+    texts, found = "\0".join(cells.tolist()).translate(TO_ASCII).split("\0"), []
+    cells = cells_of(texts)
+    for shape, rows in by_shape(texts).items():
+        if match := date_match(shape):
+            found.append((match, rows, _time_of_day(match, cells[rows])))
         elif not is_missing(shape):
-            faults.append(rows[0])
-    undated = [rows[0] for match, rows, _ in found if match.re is PATTERNS[-1]]
-    if faults or 0 < len(undated) < len(found):
-        raise CellError(
-            min(faults or undated), "is not a date. Write it as 2024-03-01 14:30 or leave the cell empty."
-        )
+            raise CellError(rows[0], NOT_A_DATE)
+    undated = [rows[0] for match, rows, *_ in found if match.re is PATTERNS[-1]]
+    if 0 < len(undated) < len(found):
+        raise CellError(undated[0], NOT_A_DATE)
 
-    unordered = [match for match, _, fields in found if "a" in fields]
-    orders = (
-        [order] if order else ["dmy", "mdy"] if any(match["mark"] != "." for match in unordered) else ["dmy"]
-    )
+    unordered = [match for match, *_ in found if "a" in match.re.groupindex]
+    orders = [order or "dmy"] + ["mdy"] * (not order and any(match["mark"] != "." for match in unordered))
     if not order and unordered and all(match["c"] == "00" for match in unordered):
         orders.append("ymd")
     results, invalid = {}, {}
     for each in orders:
         results[each], invalid[each] = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
-        for match, rows, fields in found:
-            results[each][rows] = seconds = _seconds(match, fields, each)
+        for match, rows, times in found:
+            results[each][rows] = seconds = times if undated else times + _midnights(match, cells[rows], each)
             invalid[each][rows] = np.isnan(seconds)
     valid = [each for each in orders if not invalid[each].any()]
     if not order and "ymd" in valid:
         # Year first is rare with two digits: consider it only if it packs the dates closer together.
-        span = {
-            each: np.nanmax(np.append(results[each], -np.inf)) - np.nanmin(np.append(results[each], np.inf))
-            for each in orders
-        }
-        if span["ymd"] >= min(span[each] for each in orders[:-1] if each in valid or not valid[:-1]):
+        span = {each: np.fmax.reduce(results[each]) - np.fmin.reduce(results[each]) for each in orders}
+        if not all(span[each] > span["ymd"] for each in valid[:-1] or orders[:-1]):
             valid.remove("ymd")
     if not valid:
         nearest = min(invalid.values(), key=lambda rows: (not rows.any(), rows.sum()))
         raise CellError(nearest.argmax(), "is not a real date or time. Correct it, or check --date-order.")
     for other in valid[1:]:
         if (differs := np.abs(results[other] - results[valid[0]]) > 0).any():
-            choices = " or ".join(f"--date-order {each}" for each in valid)
-            raise CellError(
-                differs.argmax(), f"is ambiguous: no date shows which field is the day. Give {choices}."
-            )
+            remedy = "Give " + " or ".join(f"--date-order {each}" for each in valid)
+            raise CellError(differs.argmax(), f"is ambiguous: no date shows which is the day. {remedy}.")
     values = _past_midnight(results[valid[0]]) if undated else results[valid[0]]
-    return Dates(values, valid[0] if len(valid) == 1 and unordered else order)
+    return Parsed(values, date_order=valid[0] if len(valid) == 1 and unordered else order)
 
 
-def _fields(match: re.Match[str], digits: Digits) -> dict[str, Integers]:
-    def digits_of(name: str) -> Digits:
-        before = match.string[: match.start(name)].count("0")
-        return digits[:, before : before + len(match[name])]
+def _midnights(match: re.Match[str], cells: Cells, order: str) -> Array:
+    """The start of each cell's day, or NaN where there is no such date."""
+    spans = {name: slice(*match.span(name)) for name, text in match.groupdict().items() if text}
+    if "a" in spans:
+        spans = {name: spans["abc"[order.index(name[0])]] for name in ("year", "month", "day")}
 
-    return {name: whole_numbers(digits_of(name)) for name in FIELDS if match.groupdict().get(name)}
+    @cache  # a log has many rows for each day
+    def midnight(text: str) -> float:
+        year, day = text[spans["year"]], text[spans["day"]] if "day" in spans else 1
+        month = text[spans["month"]] if "month" in spans else MONTH_NUMBERS[match["name"].lower()]
+        try:
+            date = datetime.strptime(f"{year} {month} {day}", "%y %m %d" if len(year) == 2 else "%Y %m %d")
+        except ValueError:
+            return np.nan
+        return date.replace(tzinfo=UTC).timestamp()
+
+    return np.array(list(map(midnight, np.strings.slice(cells, match.end("date")).tolist())))
 
 
-def _seconds(match: re.Match[str], fields: dict[str, Integers], order: str) -> Array:
-    """NaN where there is no such date or time."""
-    zero = np.zeros_like(next(iter(fields.values())))
-    hour, minute, second, fraction, zone_hour, zone_minute = (fields.get(name, zero) for name in FIELDS[6:])
-    valid = (minute < 60) & (second <= 60)
+def _time_of_day(match: re.Match[str], cells: Cells) -> Array:
+    """Seconds since midnight in UTC, or NaN where there is no such time."""
+
+    def field(name: str) -> Array:
+        if not match[name]:
+            return np.zeros(len(cells))
+        text = np.strings.slice(cells, *match.span(name))
+        return np.asarray(np.strings.replace(text, ",", ".") if "," in match[name] else text, float)
+
+    hour, minute, second = field("hour"), field("minute"), field("second")
+    valid = (minute < 60) & (second < 61) & ((hour * 60 + minute <= 24 * 60) | (match.re is PATTERNS[-1]))
     if half := match["before"] or match["after"]:
         valid &= hour <= 12
         hour = hour % 12 + 12 * (half[0] in "pP下")
-    zone = (zone_hour * 60 + zone_minute) * (-60 if match["sign"] == "-" else 60)
-    seconds = hour * 3600 + minute * 60 + second - zone
-    if match.re is not PATTERNS[-1]:
-        if "a" in fields:
-            year, month, day = (fields["abc"[order.index(letter)]] for letter in "ymd")
-        else:
-            year, day = fields["year"], fields.get("day", zero + 1)
-            month = fields["month"] if "month" in fields else zero + MONTH_NUMBERS[match["name"].lower()]
-        year = year + np.select([year < 69, year < 100], [2000, 1900])
-        months = (year - 1970) * 12 + month - 1
-        calendar = np.arange(months.min(), months.max() + 2).astype("M8[M]").astype("M8[D]").astype(np.int64)
-        days = calendar[months - months.min()] + day - 1
-        valid &= (month >= 1) & (month <= 12) & (day >= 1) & (days < calendar[months - months.min() + 1])
-        valid &= hour * 60 + minute <= 24 * 60
-        seconds = seconds + days * DAY
-    return np.where(valid, seconds + fraction / 10 ** len(match["fraction"] or ""), np.nan)
+    zone = (field("zone_hour") * 60 + field("zone_minute")) * (-60 if match["sign"] == "-" else 60)
+    return np.where(valid, hour * 3600 + minute * 60 + second - zone, np.nan)
 
 
 def _past_midnight(times: Array) -> Array:

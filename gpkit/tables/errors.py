@@ -8,6 +8,7 @@ from gpkit.errors import InputError
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 1_000
 MAX_BYTES = 1_000_000_000  # of a file, and of a workbook once unpacked
+RECALCULATE = "the formulas were never calculated. Open the file in a spreadsheet, recalculate and save it."
 
 
 class TableError(InputError):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from gpkit.tables.dates import date_match
-from gpkit.tables.numbers import is_missing, readings, shape_of
+from gpkit.tables.numbers import LONGEST, is_missing, readings, shape_of
 
 Kind = Literal["number", "date-time", "text"]
 Look = Literal["number", "date-time", "mistyped", "word", "empty"]
@@ -25,7 +25,7 @@ COMMENT = re.compile(r"(?:#(?![A-Z/0]+[!?]$|N/A$|#+$)|//|%(?=\s))[#\s]*")
 def _look(shape: str) -> Look:
     if is_missing(shape):
         return "empty"
-    if len(shape) > 100:
+    if len(shape) > LONGEST:
         return "word"
     if readings(shape):
         return "number"

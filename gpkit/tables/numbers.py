@@ -2,44 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from gpkit.arrays import Array
+from gpkit.arrays import Array, Indices
 from gpkit.tables.errors import CellError
-from gpkit.tables.grid import FULL_WIDTH, ZERO, Cells, Digits, Indices, whole_numbers
+from gpkit.tables.grid import Cells, groups
 from gpkit.tables.units import UNIT
 
-MISSING = {
-    "",
-    "-",
-    "--",
-    "---",
-    "–",
-    "—",
-    "?",
-    ".",
-    "/",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "nan",
-    "-nan",
-    "null",
-    "none",
-}
-TO_SHAPE = str.maketrans("123456789−–\xa0\u202f\u2009’", "000000000--   '")
-POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+MISSING = re.compile(r"-{0,3}|[–—?./]|na|#?n/a|n\.a\.|-?nan|null|none", re.I)
+# Full-width characters as Chinese keyboards type them, and typeset signs and spaces.
+TO_ASCII = str.maketrans("０１２３４５６７８９．－＋：−–\xa0\u202f\u2009’", "0123456789.-+:--   '")
+TO_SHAPE = str.maketrans("123456789", "0" * 9)
+LONGEST = 100  # characters in a number or a date; longer text would only slow the patterns
 NUMBER = {
     decimal: re.compile(
         rf"""(?:'|(?P<formula>="))?"""  # how spreadsheets mark a number as text
-        rf"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?=[{decimal}]?0)"
+        rf"[-+]? ?(?P<currency>[$€£¥]?) ?(?=[{decimal}]?0)"
         rf"(?P<whole>0*|0{{1,3}}(?P<mark>[{thousands} '])(?:00(?P=mark))*000(?:(?P=mark)000)*)"
-        rf"(?:[{decimal}](?P<fraction>0*))?(?:[eED](?P<power_sign>[-+]?)(?P<power>0{{1,3}}))?"
+        rf"(?:[{decimal}](?P<fraction>0*))?(?:[eED][-+]?0{{1,3}})?"
         rf' ?(?P<unit>{UNIT.pattern})?(?(formula)")'
     )
     for decimal, thousands in (".,", ",.")
@@ -54,25 +39,31 @@ class Marks(NamedTuple):
     dot_is_usual: bool = True  # with this separator
 
 
-class Numbers(NamedTuple):
+class Parsed(NamedTuple):
     values: Array
-    unit: str
+    unit: str = ""
+    date_order: str | None = None  # if the cells prove one
 
 
 def shape_of(cell: str) -> str:
-    return (cell if cell.isascii() else cell.translate(FULL_WIDTH)).translate(TO_SHAPE).strip()
+    """The shape of "-12.5" is "-00.0"."""
+    return cell.translate(TO_ASCII).translate(TO_SHAPE).strip()
+
+
+def by_shape(texts: list[str]) -> dict[str, Indices]:
+    """The rows of each shape. A column has few shapes, so each is understood once for all its cells."""
+    return groups(shape_of("\0".join(texts)).split("\0")) if texts else {}
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    return bool(MISSING.fullmatch(cell.strip()))
 
 
 @lru_cache(maxsize=4096)
 def readings(shape: str) -> dict[str, re.Match[str]]:
     """How a shape reads under each decimal mark that suits it."""
-    if len(shape) > 100:
-        return {}
-    return {mark: match for mark, pattern in NUMBER.items() if (match := pattern.fullmatch(shape))}
+    patterns = NUMBER.items() if len(shape) <= LONGEST else ()
+    return {mark: match for mark, pattern in patterns if (match := pattern.fullmatch(shape))}
 
 
 def proven_mark(cell: str) -> str | None:
@@ -84,58 +75,45 @@ def proven_mark(cell: str) -> str | None:
     return match[1] if marks and match else None
 
 
-def parse_numbers(cells: Cells, marks: Marks) -> Numbers:
+def parse_numbers(cells: Cells, marks: Marks) -> Parsed:
     """NaN for an empty cell."""
-    found, faults = [], []
-    for shape, rows, digits in cells.by_shape():
-        if matches := readings(shape_of(shape)):
-            found.append((matches, rows, digits))
+    texts, found = cells.tolist(), []
+    for shape, rows in by_shape(texts).items():
+        if matches := readings(shape):
+            found.append((matches, rows))
         elif not is_missing(shape):
-            faults.append(rows[0])
-    if faults:
-        raise CellError(min(faults), "is not a number. Correct it or leave the cell empty.")
+            raise CellError(rows[0], "is not a number. Correct it or leave the cell empty.")
 
-    shaped = [rows for _, rows, _ in found]
-    # The smallest first digit of each shape shows whether it has a "0,250".
-    examples = cells[np.array([rows[digits[:, 0].argmin()] for _, rows, digits in found], dtype=np.intp)]
-    proven = _agreed(list(map(proven_mark, examples.text())), shaped, "has another decimal mark than")
+    shaped = [rows for _, rows in found]
+    # The least cell of a shape shows whether it has a "0,250".
+    examples = [min(cells[rows]) if len(matches) == 2 else texts[rows[0]] for matches, rows in found]
+    proven = _agreed(list(map(proven_mark, examples)), shaped, "has another decimal mark than")
     mark = proven or marks.given or marks.file
-    chosen = [matches[mark or "."] for matches, _, _ in found]
-    values = np.full(len(cells), np.nan)
-    for match, (_, rows, digits) in zip(chosen, found, strict=True):
-        values[rows] = _convert(match, digits)
-    if np.isinf(values).any():
-        raise CellError(np.isinf(values).argmax(), "is too large a number. Correct it.")
+    chosen = [matches[mark or "."] for matches, _ in found]
     units = [match["currency"] or match["unit"] or "" for match in chosen]
     unit = _agreed(units, shaped, "is not a number in the same unit as")
-
-    two_ways = [
-        rows for matches, rows, _ in found if len(matches) == 2 and re.search("[.,]", matches["."][0])
-    ]
-    if (
-        two_ways
-        and not marks.given
-        and _in_doubt(chosen, np.delete(values, np.concatenate(two_ways)), mark, marks)
-    ):
-        raise CellError(
-            min(rows[0] for rows in two_ways),
-            "is ambiguous: its mark may be a decimal mark or a thousands mark. "
-            'Give the decimal mark with --decimal "," or --decimal ".".',
-        )
-    return Numbers(values, unit or "")
+    values = np.full(len(cells), np.nan)
+    if found:
+        filled = np.bincount(np.concatenate(shaped), minlength=len(cells)) > 0
+        values[filled] = _floats(compress(texts, filled.tolist()), mark or ".", chosen)
+    if np.isinf(values).any():
+        raise CellError(np.isinf(values).argmax(), "is too large a number. Correct it.")
+    unsure = [rows for matches, rows in found if len(matches) == 2 and re.search("[.,]", matches["."][0])]
+    if unsure and not marks.given and _in_doubt(chosen, np.delete(values, np.hstack(unsure)), mark, marks):
+        problem = "is ambiguous: its mark may be a decimal mark or a thousands mark."
+        raise CellError(unsure[0][0], f'{problem} Give the decimal mark with --decimal "," or --decimal ".".')
+    return Parsed(values, unit or "")
 
 
 def _agreed(votes: Sequence[str | None], shaped: list[Indices], problem: str) -> str | None:
     """What all the shapes say, where None abstains. The first cell that dissents is an error."""
     cast = [(vote, rows) for vote, rows in zip(votes, shaped, strict=True) if vote is not None]
     counts = Counter[str]()
-    for vote, rows in sorted(cast, key=lambda each: each[1][0]):
+    for vote, rows in cast:
         counts[vote] += len(rows)
     winner = max(counts, key=counts.__getitem__, default=None)
     if dissent := [rows[0] for vote, rows in cast if vote != winner]:
-        raise CellError(
-            min(dissent), f"{problem} the rest of its column. Correct it or leave the cell empty."
-        )
+        raise CellError(dissent[0], f"{problem} the rest of its column. Correct it or leave the cell empty.")
     return winner
 
 
@@ -152,20 +130,14 @@ def _in_doubt(chosen: list[re.Match[str]], others: Array, mark: str | None, mark
     return bool(thousands and small)
 
 
-def _convert(match: re.Match[str], digits: Digits) -> Array:
-    whole, fraction, power = match["whole"].count("0"), match["fraction"] or "", match["power"] or ""
-    size, sign = whole + len(fraction), -1.0 if match["sign"] == "-" else 1.0
-    exponent = whole_numbers(digits[:, size : size + len(power)]) if power else np.zeros(1, np.int64)
-    exponent = (-exponent if match["power_sign"] == "-" else exponent) - len(fraction)
-    if size <= 15 and np.abs(exponent).max() <= 22:
-        # Both factors are exact as floats, so one operation rounds correctly (Clinger, 1990).
-        mantissa, scale = whole_numbers(digits[:, :size]), sign * POWERS_OF_TEN[np.abs(exponent)]
-        return np.asarray(np.where(exponent < 0, mantissa / scale, mantissa * scale))
-    plain = f"{'0' * whole}.{fraction}" + (f"e{match['power_sign']}{power}" if power else "")
-    text = np.tile(np.frombuffer(plain.encode(), np.uint8), (len(digits), 1))
-    text[:, text[0] == ZERO] += digits[:, : size + len(power)]
-    with np.errstate(over="ignore"):
-        return np.asarray(sign * text.view(f"S{len(plain)}")[:, 0].astype(float))
+def _floats(texts: Iterable[str], decimal: str, matches: list[re.Match[str]]) -> Array:
+    """Rewrite the whole column as NumPy reads it: no unit, no thousands mark, and a decimal point."""
+    text = "\0".join(texts).translate(TO_ASCII)
+    for unit in {match["unit"] or "" for match in matches} - {""}:
+        text = text.replace(unit, "")
+    thousands = "," if decimal == "." else "."
+    plain = text.translate(str.maketrans(decimal + "D", ".e", thousands + " '=\"$€£¥"))
+    return np.array(plain.split("\0"), float)
 
 
 def unit_in(sample: list[str]) -> str:

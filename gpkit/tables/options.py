@@ -15,6 +15,9 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "names": {"metavar": "A,B,...", "help": "a name for every column, in place of the file's own"},
     "header": {"type": int, "metavar": "LINE", "help": "the line that holds the column names; 0 for none"},
     "hidden_rows": {"choices": HIDDEN_ROWS, "help": "whether hidden or commented-out readings count"},
+    "table": {"metavar": "N", "help": "one of several tables below one another, by 1-based number, or 'all'"},
+    "missing": {"action": "append", "metavar": "VALUE", "help": "a code for no reading; repeatable"},
+    "real": {"action": "append", "metavar": "VALUE", "help": "a reading that looks like a code; repeatable"},
 }
 
 

@@ -4,21 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from gpkit.tables.asides import find_asides, second_table, title_of, without
+from gpkit.arrays import Indices
+from gpkit.tables.asides import without
 from gpkit.tables.column import Column
-from gpkit.tables.errors import MAX_BYTES, MAX_COLUMNS, TableError, check_limit, on_lines, quoted
-from gpkit.tables.grid import Grid, Indices
+from gpkit.tables.errors import MAX_BYTES, TableError, check_limit, on_lines, quoted
+from gpkit.tables.grid import SAMPLE, Grid, sample
 from gpkit.tables.kinds import COMMENT, is_value, kind_of, look
-from gpkit.tables.layout import Layout, find_layout
+from gpkit.tables.layout import Layout
 from gpkit.tables.numbers import Marks, proven_mark, unit_in
-from gpkit.tables.options import DATE_ORDERS, DECIMALS
+from gpkit.tables.options import OPTIONS
+from gpkit.tables.stacked import one_table
 from gpkit.tables.table import Table
-from gpkit.tables.text import SPACES, decode, text_grid
-from gpkit.tables.units import split_unit
-from gpkit.tables.workbook import SIGNATURES, workbook_grid
+from gpkit.tables.text import SPACES, text_grid
+from gpkit.tables.units import RULE, split_unit
+
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how XLSX and ODS files start, and XLS
+
+Values = str | float | Sequence[str | float] | None
 
 
 def read_table(
@@ -32,82 +38,71 @@ def read_table(
     names: str | Sequence[str] | None = None,
     header: int | None = None,
     hidden_rows: str | None = None,
+    table: str | int | None = None,
+    missing: Values = None,
+    real: Values = None,
 ) -> Table:
-    """Read a CSV, TSV, text or XLSX file, given as a path or as bytes with a `name` for messages.
+    """Read a CSV, text, XLSX, XLS or ODS file, given as a path or as bytes with a `name` for messages.
 
-    The options are needed only when a TableError asks for one. `decimal` is "." or ",";
-    `date_order` is "dmy", "mdy" or "ymd"; `names` replaces the file's column names;
-    `header` is the line that holds them, or 0 to use none.
+    The options are needed only when a TableError asks for one. `decimal` is "." or ","; `date_order` is
+    "dmy", "mdy" or "ymd"; `names` replaces the file's column names; `header` is the line that holds them,
+    or 0 to use none; `hidden_rows` is "use" or "skip"; `table` is one of several, from 1, or "all";
+    `missing` has the codes for no reading, and `real` the readings that only look like codes.
     """
-    if decimal not in (None, *DECIMALS) or date_order not in (None, *DATE_ORDERS):
-        raise TableError('--decimal must be "." or ",", and --date-order must be dmy, mdy or ymd.')
-    if isinstance(file, str | PathLike):
-        source = name or Path(file).name or str(file)
-        data = _load(Path(file), source)
-    else:
-        source, data = name or "The file", bytes(file)
+    for option, value in {"decimal": decimal, "date_order": date_order, "hidden_rows": hidden_rows}.items():
+        if value not in (None, *(choices := OPTIONS[option]["choices"])):
+            raise TableError(f"--{option.replace('_', '-')} must be {' or '.join(map(quoted, choices))}.")
+    source = name or (Path(file).name or str(file) if isinstance(file, str | PathLike) else "The file")
+    data = _load(Path(file), source) if isinstance(file, str | PathLike) else bytes(file)
     check_limit(source, len(data), MAX_BYTES, "bytes")
+    if data.startswith(WORKBOOKS):
+        from gpkit.tables.workbook import workbook_grid  # slow to import, and text files don't need it
 
-    separator, sheet_name, sheets = "", None, list[str]()
-    if data.startswith(SIGNATURES):
-        grid, sheet_name, sheets = workbook_grid(data, source, sheet, decimal)
-        source += f', sheet "{sheet_name}"' * (len(sheets) > 1)
+        grid, title, sheets = workbook_grid(data, source, sheet, decimal)
     else:
-        grid, separator = text_grid(decode(data, source, encoding), source, decimal)
-    check_limit(source, int(grid.widths.max()), MAX_COLUMNS, "columns")
+        grid, title, sheets = text_grid(data, source, encoding, decimal), None, ()
+    source, separator = grid.source, grid.separator
 
-    layout = find_layout(grid, source, header)
-    asides = find_asides(grid, layout, decimal)
-    hidden = sorted(row for row, reason in asides.items() if reason == "hidden")
-    if hidden and not hidden_rows:
+    layout, asides = one_table(grid, header, table, decimal)
+    if (hidden := sorted(row + 1 for row in asides if asides[row] == "hidden")) and not hidden_rows:
         raise TableError(
-            f"{source}, {on_lines(grid.lines[hidden].tolist())}: {quoted(grid.row(hidden[0])[0])} is a label "
-            "of its own, or marks a reading as a comment. Give --hidden-rows use or --hidden-rows skip."
+            f"{source} has readings that are hidden or look commented out, on {on_lines(hidden)}. "
+            "Say whether they count: give --hidden-rows use or --hidden-rows skip."
         )
-    asides = {row: reason for row, reason in asides.items() if (reason, hidden_rows) != ("hidden", "use")}
-    rows = without(layout.body, asides)
-    if (second := second_table(grid, layout, asides)) is not None:
-        title, names_line = second
-        if not header:
-            raise TableError(
-                f"{source}, line {grid.lines[title]}: {quoted(title_of(grid, title))} starts a second table. "
-                f"Give --header {layout.header_line} for the first or --header {names_line} for the second. "
-                "To read them as one, delete that title."
-            )
-        rows, asides = rows[rows < title], {row: why for row, why in asides.items() if row < title}
+    kept = ("heading", "hidden") if hidden_rows == "use" else ("heading",)
+    skipped = {row + 1: reason for row, reason in sorted(asides.items()) if reason not in kept}
+    rows = without(layout.body, (line - 1 for line in skipped))
     if not len(rows):
         raise TableError(f"{source} has no rows of data. Check that it is the right file.")
     if names is not None:
         layout.names = [each.strip() for each in (names.split(",") if isinstance(names, str) else names)]
     if separator or names is not None:  # a sheet's cells can't slip
-        _check_widths(grid, rows, layout, source, separator, names is not None)
-    columns = _columns(grid, rows, layout, source, separator, decimal, date_order)
-    skipped = {int(grid.lines[row]): reason for row, reason in sorted(asides.items())}
-    remarks = [f'Read the sheet "{sheet_name}". Choose another with --sheet.'] * (
-        len(sheets) > 1 and sheet is None
-    )
+        _check_widths(grid, rows, layout, names is not None)
     if not layout.names and (separator == SPACES or (separator == "," and not decimal)):
-        remarks += _one_number_or_two(grid, rows, source, separator)
-    return Table(source, tuple(columns), grid.lines[rows], skipped, sheet_name, tuple(sheets), tuple(remarks))
+        grid.remarks += _one_number_or_two(grid, rows)
+    shared = {"source": source, "date_order": date_order, "missing": _texts(missing), "real": _texts(real)}
+    columns = tuple(_columns(grid, rows, layout, decimal, shared))
+    return Table(source, columns, rows + 1, skipped, title, sheets, tuple(grid.remarks))
 
 
-def _one_number_or_two(grid: Grid, rows: Indices, source: str, separator: str) -> list[str]:
+def _texts(values: Values) -> list[str]:
+    return [] if values is None else [str(value).strip() for value in np.array(values, object, ndmin=1)]
+
+
+def _one_number_or_two(grid: Grid, rows: Indices) -> list[str]:
     """With no names above it, "20,5" is either. So are "1,250.5" and "1 250", though seldom one."""
-    sample = [grid.row(row) for row in rows[:: len(rows) // 200 + 1]]
-    if not all(len(cells) > 1 and is_value(separator.join(cells)) for cells in sample):
+    some, separator = [grid.row(row) for row in rows[:: len(rows) // SAMPLE + 1]], grid.separator
+    if not all(len(cells) > 1 and is_value(separator.join(cells)) for cells in some):
         return []
     # A program pads all decimals with zeros or none, so 1871,1120 above 1872,963 is two numbers.
-    ends = [cells[1] for cells in sample]
+    ends = [cells[1] for cells in some]
     is_uneven = len(set(map(len, ends))) > 1 and any(re.fullmatch(r"\d+0", end) for end in ends)
-    line = quoted(separator.join(sample[0]))
-    if (
-        is_uneven
-        or separator == SPACES
-        or not all(len(cells) == 2 and cells[1].isdigit() for cells in sample)
-    ):
-        return [f"Read {line} as {len(sample[0])} numbers. If it is one, put its name on a line above."]
+    line = quoted(separator.join(some[0]))
+    are_pairs = all(len(cells) == 2 and cells[1].isdigit() for cells in some)
+    if is_uneven or separator == SPACES or not are_pairs:
+        return [f"Read {line} as {len(some[0])} numbers. If it is one, put its name on a line above."]
     raise TableError(
-        f"{source}, line {grid.lines[rows[0]]}: {line} is one number or two, and no "
+        f"{grid.source}, line {rows[0] + 1}: {line} is one number or two, and no "
         'names show which. Give --decimal "," for one number with a decimal comma, or --decimal "." for two.'
     )
 
@@ -121,49 +116,32 @@ def _load(path: Path, source: str) -> bytes:
 
 
 def _columns(
-    grid: Grid,
-    rows: Indices,
-    layout: Layout,
-    source: str,
-    separator: str,
-    decimal: str | None,
-    date_order: str | None,
+    grid: Grid, rows: Indices, layout: Layout, decimal: str | None, shared: dict[str, Any]
 ) -> Iterator[Column]:
     positions = sorted({*grid.positions(rows), *(j for j, name in enumerate(layout.names) if name)})
-    lines, cells = grid.lines[rows], {j: grid.column(j, rows) for j in positions}
-    samples = {j: cells[j].sample() for j in positions}
-    kinds = {j: kind_of(samples[j]) for j in positions}
+    lines, cells = rows + 1, {j: grid.column(j, rows) for j in positions}
+    samples = {j: sample(cells[j]) for j in positions}
+    kinds = {j: kind_of([c for c in samples[j] if c not in shared["missing"]]) for j in positions}
     # One column's "0,5" settles another's "1,250". A sheet's stored numbers say nothing of its text.
     proofs = {proven_mark(cell) for j in positions if kinds[j] == "number" for cell in samples[j]}
-    proofs -= {None} if separator else {None, "."}
-    marks = Marks(decimal, proofs.pop() if len(proofs) == 1 else None, separator in ("", ",", SPACES))
+    proofs -= {None} if grid.separator else {None, "."}
+    marks = Marks(decimal, proofs.pop() if len(proofs) == 1 else None, grid.separator in ("", ",", SPACES))
     headings, units = (row + [""] * (positions[-1] + 1) for row in (layout.names, layout.units))
     for j in positions:
         if headings[j] or samples[j]:
             name, unit = split_unit(headings[j])
-            if not unit and look(units[j]) != "empty":
+            if not unit and look(units[j]) != "empty" and units[j] != name and not RULE.fullmatch(units[j]):
                 unit = split_unit(units[j])[1] or units[j]
             unit = unit or (unit_in(samples[j]) if kinds[j] == "number" else "")
-            name = name or f"Column {j + 1}"
-            yield Column(
-                source,
-                j + 1,
-                headings[j],
-                name,
-                unit,
-                kinds[j],
-                lines,
-                cells[j],
-                marks,
-                date_order,
-            )
+            beside = tuple(cells[k] for k in positions if k != j and kinds[k] == "number")
+            about = (j + 1, headings[j], name or f"Column {j + 1}", unit, kinds[j])
+            formulas = [line for line, number in grid.uncalculated if number == j + 1]
+            yield Column(*about, lines, cells[j], marks, formulas, beside, **shared)
 
 
-def _check_widths(
-    grid: Grid, rows: Indices, layout: Layout, source: str, separator: str, renamed: bool
-) -> None:
+def _check_widths(grid: Grid, rows: Indices, layout: Layout, renamed: bool) -> None:
     """Refuse rows whose fields may have slipped under the wrong names."""
-    widths = grid.widths[rows]
+    widths, separator = grid.widths[rows], grid.separator
     usual = int(np.bincount(widths).argmax())
     names = list(layout.names)
     while usual > len(layout.names) and names and not names[-1]:
@@ -172,7 +150,7 @@ def _check_widths(
     wrong = (widths < expected) & (separator == SPACES) | (renamed and expected > widths.max())
     for position in grid.positions(rows):
         if position >= expected:
-            wrong |= grid.column(position, rows).filled()
+            wrong |= grid.column(position, rows) != ""
     # A remark after the last number of a few rows pushes nothing aside.
     remarks = expected - 1 in layout.value_columns and 2 * wrong.sum() < len(rows)
     for row in rows[wrong]:
@@ -181,14 +159,13 @@ def _check_widths(
             cells.pop()
         if any(COMMENT.match(cell) or (remarks and look(cell) == "word") for cell in cells[expected:][:1]):
             continue
-        found = f"{source}, line {grid.lines[row]} has {len(cells)} fields"
+        found = f"{grid.source}, line {row + 1} has {len(cells)} fields"
         if not names or 2 * wrong.sum() < len(rows):
             remedy = "Write NA for a missing value" if len(cells) < expected else "Look for a stray separator"
             raise TableError(f"{found} where {expected} are expected. {remedy}.")
         giver = "--names gives" if renamed else f"line {layout.header_line} has"
+        hint = " If the numbers have decimal commas, save the file with semicolons." * (separator == ",")
         raise TableError(
             f"{found}, but {giver} {expected} names, so it is unclear which name belongs to which field. "
-            f"Give all {len(cells)} names with --names, or ignore the names with --header 0."
-            + " If the numbers have decimal commas, save the file with semicolons."
-            * (separator == ",")
+            f"Give all {len(cells)} names with --names, or ignore the names with --header 0.{hint}"
         )

@@ -1,7 +1,6 @@
 """Rows that summarise other rows. A label alone is not enough: a sensor may be called "Max"."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -9,20 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from gpkit.arrays import Array
+from gpkit.arrays import Array, Indices
 from gpkit.tables.errors import CellError
-from gpkit.tables.grid import Cells, Grid, Indices, Mask
+from gpkit.tables.grid import Cells, Grid, Mask, groups, sample, start_with
 from gpkit.tables.kinds import kind_of
-from gpkit.tables.numbers import Marks, parse_numbers
+from gpkit.tables.numbers import Marks, by_shape, parse_numbers
 
 Statistic = Callable[[Array], Any]
+SD = r"st(?:an)?d(?:ard)?\.?[ _]?(?:dev(?:iation)?|abw(?:eichung)?)|std|s\.?d|[eé]cart.type|标准偏?差"
 STATISTICS: dict[str, tuple[Statistic, ...]] = {
     "mean|averages?|avg|mittel(?:wert)?|durchschnitt|moyenne|promedio|m[eé]dia|平均[值数]?|均值": (np.mean,),
     "(?:sub)?totals?|totale|sum|summe|somme|suma|gesamt|[合总小]计|总和": (np.sum,),
-    r"st(?:an)?d(?:ard)?\.?[ _]?(?:dev(?:iation)?|abw(?:eichung)?)|std|s\.?d|[eé]cart.type|标准偏?差": (
-        np.std,
-        lambda values: np.std(values, ddof=1),
-    ),
+    SD: (np.std, lambda values: np.std(values, ddof=1)),
     "summary|slope|intercept|r²|汇总|斜率|截距": (np.mean,),
     "median|中位数": (np.median,),
     "min(?:imum)?|最小值": (np.min,),
@@ -54,59 +51,54 @@ class Summaries:
         self.grid, self.rows, self.value_columns, self.decimal = grid, rows, value_columns, decimal
 
     def find(self) -> list[int]:
-        found: set[int] = set()
+        found, gaps = self._unlabelled(), [self.grid.column(j, self.rows) == "" for j in self.value_columns]
+        incomplete = np.logical_or.reduce(gaps)
         for position in self.grid.positions(self.rows):
             if position not in self.value_columns:
                 labels = self.grid.column(position, self.rows)
-                found |= self._by_name(labels, position < self.value_columns[0]) | self._by_form(labels)
-        return sorted(found | self._unlabelled())
+                found |= self._by_name(labels, position < self.value_columns[0])
+                found |= self._by_form(labels, incomplete)
+        return sorted(found)
 
     def _by_name(self, labels: Cells, leftmost: bool) -> set[int]:
         """Rows labelled "Mean" or the like, which hold that statistic or close the table."""
-        worded = np.flatnonzero(labels.filled() & ~labels.start_like_numbers())
-        hits = [worded[rows] for shape, rows, _ in labels[worded].by_shape() if statistics_named(shape)]
-        if not hits:
+        worded = np.flatnonzero((labels != "") & ~start_with(labels))
+        shapes = by_shape(labels[worded].tolist()).items()
+        named = np.sort([row for shape, at in shapes if statistics_named(shape) for row in worded[at]])
+        if not len(named):
             return set()
-        named = np.sort(np.concatenate(hits))
-        data, groups = np.setdiff1d(np.arange(len(labels)), named), _by_label(labels, named)
-        found = {
-            row
-            for label, rows in groups.items()
-            if all(self._holds(row, statistics_named(label), data, named) for row in rows)
-            for row in rows
-        }
-        closing = {label: rows[0] for label, rows in groups.items() if len(data) and rows[0] > data[-1]}
-        closing = {label: row for label, row in closing.items() if len(groups[label]) == 1}
+        data, found, closing = np.setdiff1d(np.arange(len(labels)), named), set[int](), {}
+        for label, at in groups(labels[named]).items():
+            if all(self._holds(row, statistics_named(label), data, named) for row in named[at]):
+                found.update(named[at])
+            if len(at) == 1 and len(data) and named[at[0]] > data[-1]:
+                closing[label] = named[at[0]]
         if found & set(closing.values()) or (leftmost and any(map(PLAIN.fullmatch, closing))):
             found |= set(closing.values())
         return found
 
-    def _by_form(self, labels: Cells) -> set[int]:
+    def _by_form(self, labels: Cells, incomplete: Mask) -> set[int]:
         """A logger's second type of record: its own label, a field left out, and the means of a block."""
-        odd = np.flatnonzero(labels.filled() & self._incomplete)
+        odd = np.flatnonzero((labels != "") & incomplete)
         if not 2 <= len(odd) <= len(labels) / 3:
             return set()
         data, found = np.setdiff1d(np.arange(len(labels)), odd), set[int]()
-        usual = set(labels[data].text())
-        for label, rows in _by_label(labels, odd).items():
-            repeated = len(rows) > 1 and label not in usual
-            if repeated and all(self._holds(row, [np.mean], data, odd, least=2) for row in rows):
-                found.update(rows)
+        usual = set(labels[data].tolist())
+        for label, at in groups(labels[odd]).items():
+            repeated = len(at) > 1 and label not in usual
+            if repeated and all(self._holds(row, [np.mean], data, odd, least=2) for row in odd[at]):
+                found.update(odd[at])
         return found
 
     def _unlabelled(self) -> set[int]:
         """A last row, set apart by a gap or by an empty first cell, that holds the totals or the means."""
-        last, steps = len(self.rows) - 1, np.diff(self.grid.lines[self.rows])
+        last, steps = len(self.rows) - 1, np.diff(self.rows)
         if last < 5:
             return set()
-        apart = steps[-1] > steps[:-1].max() or (
-            not self.grid.row(self.rows[-1])[0] and self.grid.column(0, self.rows[:-1]).filled().all()
-        )
-        return (
-            {last}
-            if apart and self._holds(last, [np.sum, np.mean], np.arange(last), np.array([last]))
-            else set()
-        )
+        has_first = self.grid.column(0, self.rows) != ""
+        apart = steps[-1] > steps[:-1].max() or (has_first[:-1].all() and not has_first[-1])
+        is_summary = apart and self._holds(last, [np.sum, np.mean], np.arange(last), np.array([last]))
+        return {last} if is_summary else set()
 
     def _holds(
         self, row: int, statistics: list[Statistic], data: Indices, others: Indices, least: int = 1
@@ -133,27 +125,14 @@ class Summaries:
         )
 
     @cached_property
-    def _incomplete(self) -> Mask:
-        return np.asarray(
-            np.any([~self.grid.column(j, self.rows).filled() for j in self.value_columns], axis=0)
-        )
-
-    @cached_property
     def _numbers(self) -> dict[int, Array]:
         numbers = {}
         for position in self.value_columns:
             cells = self.grid.column(position, self.rows)
-            if kind_of(cells.sample()) == "number":
+            if kind_of(sample(cells)) == "number":
                 with suppress(CellError):  # reported if the user asks for this column
                     numbers[position] = parse_numbers(cells, Marks(self.decimal)).values
         return numbers
-
-
-def _by_label(labels: Cells, rows: Indices) -> dict[str, list[int]]:
-    groups = defaultdict(list)
-    for label, row in zip(labels[rows].text(), rows.tolist(), strict=True):
-        groups[label].append(row)
-    return groups
 
 
 def _rounding(cell: str, value: float) -> float:

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
 
-from gpkit.arrays import Array
+from gpkit.arrays import Array, Indices
 from gpkit.tables.column import Column
 from gpkit.tables.errors import TableError, listed, on_lines, quoted
-from gpkit.tables.grid import Indices
+from gpkit.tables.grid import sample
 from gpkit.tables.units import folded, split_unit
 
 Key = str | int | Column
@@ -21,7 +21,7 @@ class Table:
     source: str  # the file's name, as messages give it
     columns: tuple[Column, ...]
     lines: Indices  # each data row's line in the file, or its row in the sheet
-    skipped: dict[int, str]  # line -> "summary", "comment", "note" or "repeated header"
+    skipped: dict[int, str]  # line -> "summary", "comment", "note", "hidden" or "repeated header"
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()  # choices that the reader made and the user may want to change
@@ -67,10 +67,7 @@ class Table:
                 raise TableError(
                     f"{self.source}: {quoted(typed)} could be {_numbered(found)}. Give its number."
                 )
-        if (
-            typed.count("+") == 1
-            and len(pair := _join_dates([self.column(part) for part in typed.split("+")])) == 1
-        ):
+        if typed.count("+") == 1 and len(pair := _join_dates(list(map(self.column, typed.split("+"))))) == 1:
             return pair[0]
         for column in self.numeric:
             if folded(column.name) == folded(typed) and column not in self.columns:
@@ -114,15 +111,16 @@ class Table:
             f"Not read as data ({why}): {on_lines([n for n in self.skipped if self.skipped[n] == why])}."
             for why in dict.fromkeys(self.skipped.values())
         ]
-        columns = map(self.column, used)
-        return [*self.remarks, *notes] + [
-            f"{quoted(c.name)} is empty on {on_lines(c.empty_lines)}." for c in columns if c.empty_lines
-        ]
+        for column in map(self.column, used):
+            if lines := column.empty_lines:
+                coded = f" or holds {listed(column.missing)}" * bool(column.missing)
+                notes.append(f"{quoted(column.name)} is empty{coded} on {on_lines(lines)}.")
+        return [*self.remarks, *notes]
 
     def _counts_rows(self, column: Column) -> bool:
         """The unnamed row numbers that pandas and R write."""
         unnamed = column is self.columns[0] and not column.heading and any(c.heading for c in self.columns)
-        return unnamed and all(map(str.isdigit, column.cells.sample()))
+        return unnamed and all(map(str.isdigit, sample(column.cells)))
 
 
 def _join_dates(columns: list[Column]) -> list[Column]:

@@ -4,57 +4,58 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 import chardet
 
 from gpkit.tables.errors import MAX_ROWS, TableError, check_limit
-from gpkit.tables.grid import CELL_END, ROW_END, Grid
+from gpkit.tables.grid import Grid
 from gpkit.tables.kinds import COMMENT, is_value
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
-SPACES, ONE_COLUMN = " ", CELL_END
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+CODE_PAGES = ["cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"]  # as Windows saves a CSV
+NUMBERS = re.compile(rb"[-+\d.,;:\s]{4,}")
+SPACES, ONE_COLUMN = " ", "\x1f"
 SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
 # Between spaces, a comment mark stays with the next word and a bracketed unit with the last.
 WORD = re.compile(r'"([^"]*)"|((?:[#%]\s+)?\S+(?: [(\[][^()\[\]]*[)\]]| [AP]M\b)?)')
 
 
-def decode(data: bytes, source: str, encoding: str | None) -> str:
-    encoding = encoding or chardet.detect(data, include_encodings=ENCODINGS)["encoding"]
+def _decode(data: bytes, source: str, encoding: str | None) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
+    if not encoding:
+        words = b" ".join(dict.fromkeys(NUMBERS.split(data))) or data  # numbers would drown the few names
+        found = chardet.detect(words, max_bytes=len(words) + 1, include_encodings=UNICODE + CODE_PAGES)
+        encoding = found["encoding"] or "utf-8"
     try:
-        text = data.decode(encoding or "utf-8").lstrip("\ufeff").rstrip("\0\x1a\r\n")
+        text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a\r\n")
     except (ValueError, LookupError):
         text = "\0"
-    if any(mark in text for mark in ("\0", CELL_END, ROW_END)):
+    if "\0" in text:
         raise TableError(
-            f"{source} can't be read as {encoding or 'plain'} text. "
+            f"{source} can't be read as {encoding} text. "
             "Save it as CSV or XLSX, or give its encoding with --encoding, such as utf-8, gbk or cp1252."
         )
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
-def text_grid(text: str, source: str, decimal: str | None) -> tuple[Grid, str]:
-    """The cells, and the separator between them."""
+def text_grid(data: bytes, source: str, encoding: str | None, decimal: str | None) -> Grid:
+    text, found = _decode(data, source, encoding)
     check_limit(source, text.count("\n") - 1000, MAX_ROWS, "rows")  # with room for titles
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*$', text[:2000].partition("\n")[0], re.I):
+    if declared := re.match(r'"?sep=([^"])"?[,;\t]*$', text[:2000].partition("\n")[0], re.I):
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = _separator(text, decimal)
-    if separator == SPACES:
-        return _between_spaces(text.split("\n")), separator
-    if separator.isascii():
-        grid = Grid(text, separator, "\n")
-        if '"' not in text or grid.unquote():
-            return grid, separator
-    return _with_quotes(text, separator, source), separator
-
-
-def _words(line: str) -> list[str]:
-    return [inside or word for inside, word in WORD.findall(line)]
+    rows = _between_spaces(text.split("\n")) if separator == SPACES else _records(text, separator, source)
+    grid = Grid(rows, source, separator)
+    if not (encoding or text.isascii() or found.lower().startswith("utf")):  # a few names can mislead chardet
+        grid.remarks.append(f"Read the text as {found}. If a name looks wrong, give --encoding.")
+    return grid
 
 
 def _split(line: str, separator: str) -> list[str]:
     if separator == SPACES:
-        return _words(line)
+        return [inside or word for inside, word in WORD.findall(line)]
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
@@ -88,31 +89,28 @@ def _score(lines: list[str], separator: str) -> float:
     return sum(sizes) * (2 if named else 1) / (2.5 if separator == SPACES else 1)
 
 
-def _between_spaces(lines: list[str]) -> Grid:
-    rows = [_words(line) if re.search(r'["#%(\[M]', line) else line.split() for line in lines]
+def _between_spaces(lines: list[str]) -> list[list[str]]:
+    rows = [_split(line, SPACES) if re.search(r'["#%(\[M]', line) else line.split() for line in lines]
     for count, _ in Counter(len(row) for row in rows if row).most_common(1):
         # In aligned columns, single spaces belong to the names.
         for number, row in enumerate(rows):
             if len(row) > count and len(wide := re.split(r"\s{2,}", lines[number].strip())) == count:
                 rows[number] = wide
-    return Grid.of(rows)
+    return rows
 
 
-def _with_quotes(text: str, separator: str, source: str) -> Grid:
-    reader = csv.reader(io.StringIO(text + "\n"), delimiter=separator, skipinitialspace=True)
-    rows, lines = [], [1]
+def _records(text: str, separator: str, source: str) -> Iterator[list[str]]:
+    """One row for each line: a record that spans lines is followed by empty rows."""
+    reader, line = csv.reader(io.StringIO(text + "\n"), delimiter=separator, skipinitialspace=True), 0
     try:
         for row in reader:
-            joined = CELL_END.join(row)
-            if "\n" in joined and _swallows_rows(row, separator):
+            if (further := reader.line_num - line - 1) and _swallows_rows(row, separator):
                 raise csv.Error
-            rows.append(joined)
-            lines.append(reader.line_num + 1)
+            yield from [row, *[[]] * further] if further else (row,)
+            line += further + 1
     except csv.Error:
-        raise TableError(
-            f'{source}, line {lines[-1]}: a quote (") is never closed. Close or remove it.'
-        ) from None
-    return Grid(ROW_END.join(rows), CELL_END, ROW_END, lines[:-1])
+        problem = 'a quote (") is never closed' if '"' in text else "a cell is too long"
+        raise TableError(f"{source}, line {line + 1}: {problem}. Correct or remove it.") from None
 
 
 def _swallows_rows(row: list[str], separator: str) -> bool:

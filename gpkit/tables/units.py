@@ -7,11 +7,12 @@ _SYMBOL = (
     r"(?:[pnuµμmcdhkKMG]?(?:m|g|s|A|V|v|W|Wh|J|N|Nm|Pa|Hz|F|H|T|S|L|l|K|C|Ω|Ω|eV|bar|mol|rad|ε|[Oo]hms?)"
     r"|[°º] ?[CFK]?|[℃℉%‰$€£¥]|% ?(?:RH|rh|FS)|RH|dBm?|mmHg|pH|(?i:deg(?:rees?)? ?[CFK]?|pp[mb]|psi[ag]?|rpm"
     r"|lb[fs]?|kgf|in|ft|atm|torr|lux|lx|h|hrs?|min|secs?|counts?|lsb|a\.u\.|volts?|amps?|celsius|kelvin"
-    r"|seconds|minutes|hours|days|utc)|[毫千微]?[伏安欧米克秒帕]|摄氏度|度)(?:\^?-?[1-3]|[²³])?"
+    r"|seconds|minutes|hours|days|utc)|R[FL]U|NTU|AU|cps|[毫千微]?[伏安欧米克秒帕]|摄氏度|度)(?:\^?-?[1-3]|[²³])?"
 )
 UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·*]{_SYMBOL}){{0,3}}")
 BRACKETED = re.compile(r"(.*?)[(\[（【]([^()\[\]（）【】]*)[)\]）】]", re.DOTALL)
 TRAILING = re.compile(r"(.+?)(?:, ?| / | in |/(?=[°℃]|[numkM][A-ZΩ]))(\S+)(?: \(.*\))?")
+RULE = re.compile(r"[-=_*+:| ─━═]+")  # a line drawn under the names
 FUNCTION = re.compile(r"(?:[fg]|ln|log\d*|exp|sqrt|sin|cos)\(.*|.*\([txyz]\)")
 
 
@@ -23,14 +24,14 @@ def split_unit(heading: str) -> tuple[str, str]:
             return match[1], match[2]
         # Long remarks and replicate numbers in brackets are part of the name.
         if (match := BRACKETED.fullmatch(heading)) and len(match[2]) <= 20 and not match[2].isdigit():
-            return match[1].strip(), match[2].strip()
+            return match[1].rstrip(" ,，;:/"), match[2].strip()
     return heading, ""
 
 
 def is_unit(cell: str) -> bool:
     """Whether a cell could stand in a row of units."""
     return not split_unit(cell)[0] or bool(
-        UNIT.fullmatch(cell) or re.fullmatch(r"-+|1|[Uu]nits?|[ymdhsYMDHS:/. -]{5,}", cell)
+        UNIT.fullmatch(cell) or re.fullmatch(rf"{RULE.pattern}|1|[Uu]nits?|[ymdhsYMDHS:/. -]{{5,}}", cell)
     )
 
 

@@ -18,7 +18,7 @@ floats = st.floats(allow_nan=False, allow_infinity=False)
 @given(st.lists(floats, min_size=1, max_size=30), st.sampled_from(["{!r}", "{:.4f}", "{:.6E}", "{:.12g}"]))
 def test_numbers_read_as_python_reads_them(values, style):
     cells = [style.format(value % 1e60 if "f" in style else value / 2) for value in values]
-    table = read_table(("x,y\n" + "".join(f"1,{cell}\n" for cell in cells)).encode())
+    table = read_table(("x,y\n" + "".join(f"1,{cell}\n" for cell in cells)).encode(), real=cells)
     assert table["y"].tolist() == [float(cell) for cell in cells]
 
 
@@ -40,7 +40,7 @@ def test_any_mix_of_styles(rows, separator, marks, title, head, footer, quoting,
     file = io.StringIO()
     writer = csv.writer(file, delimiter=separator, quoting=quoting, lineterminator=ending)
     writer.writerows(title + head + cells + footer)
-    table = read_table(file.getvalue().encode(encoding))
+    table = read_table(file.getvalue().encode(encoding), real=[cell for row in cells for cell in row])
     assert [table[j + 1].tolist() for j in (0, 1)] == [[row[j] / 100 for row in rows] for j in (0, 1)]
     assert table.lines.tolist() == [len(title + head) + n + 1 for n in range(len(rows))]
     assert table.names == (head[0] if head else ["Column 1", "Column 2"])

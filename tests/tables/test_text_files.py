@@ -66,6 +66,9 @@ SAME_AS_CLEAN = {
     "units after a slash": "Temp / °C,Reading in mV\n" + ROWS,
     "units in cells": "Temp,Reading\n" + ROWS.replace(",", " °C,").replace("\n", "mV\n"),
     "rule under the names": "Temp (°C),Reading (mV)\n-----,-----\n" + ROWS,
+    "one long rule": CLEAN.replace(",", "    ").replace(")\n", ")\n" + "-" * 20 + "\n"),
+    "rules all round": "====,====\nTemp,Reading\n====,====\n°C,mV\n----,----\n" + ROWS + "====,====\n",
+    "comma before the unit": '"Temp, (°C)","Reading: [mV]"\n' + ROWS,
     "dashes for units": "Temp (°C),Reading (mV)\n-,-\n" + ROWS,
     "empty rows": "\n\n" + CLEAN.replace("\n", "\n,\n\n"),
     "empty columns": "".join(f",{line.replace(',', ',,')},\n" for line in CLEAN.splitlines()),
@@ -104,6 +107,27 @@ def test_no_header(title):
 def test_encodings(encoding, names):
     table = read_table((",".join(names) + "\n" + ROWS).encode(encoding))
     assert (table.names, table[names[1]].tolist()) == (names, Y)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gbk", "参考温度,传感器读数"),
+        ("big5", "參考溫度,感測器讀數"),
+        ("cp1251", "Температура,Показание"),
+        ("cp1250", "Ciśnienie,Wartość"),
+        ("cp1252", "Prüfling (°C),Fühler (°C)"),
+        ("cp932", "基準温度,センサー出力"),
+        ("cp949", "기준 온도,센서 출력"),
+    ],
+)
+def test_a_few_words_among_many_numbers_show_the_encoding(encoding, names):
+    rows = "".join(f"S{n % 3},{n / 8}\n" for n in range(30_000))
+    table = read_table(f"{names}\n{rows}".encode(encoding))
+    assert [column.heading for column in table.columns] == names.split(",")
+    assert "--encoding" in table.notes()[0]
+    late = read_table(f'id,y\n{rows}"{names}",1\n'.encode(encoding))
+    assert len(rows) > 200_000 and late.column("id").text[-1] == names
 
 
 def test_encoding_option():
@@ -183,14 +207,76 @@ def test_one_number_or_two_is_asked_not_guessed():
 
 def test_a_second_table_is_not_merged_with_the_first():
     content = f"As found\n{CLEAN}\nAs left\n{CLEAN.replace('10.5', '11.5')}"
-    assert 'line 7: "As left"' in message(content) and "--header 2 for the first or --header 8" in message(
-        content
-    )
+    assert 'table 2 ("As left") on line 7' in message(content) and "--table" in message(content)
+    assert [read(content, table=number)[1].tolist() for number in (1, 2)] == [X, [11.5, *X[1:]]]
     assert [read(content, header=line)[1].tolist() for line in (2, 8)] == [X, [11.5, *X[1:]]]
-    assert "second table" in message(content.replace("As left", "As left:"))
+    assert "table 2" in message(content.replace("As left", "As left:"))
     assert len(read(f"{content}\n{content}", header=8)) == 3
     for routine in ("Operator:,A", "As found", "Page 2", "Restarted at 14:30"):
         assert len(read(content.replace("As left", routine))) == 6
+
+
+STACKED = "In,Out\n1,0.25\n2,0.5\n3,0.75\n{}10,0.5\n20,0.8\n"
+
+
+@pytest.mark.parametrize(
+    "between",
+    [",\n,\nmA,\n", "\nHigh range\n", "\nRange:,10 V\n", "mA\n", "\nIn (mA),Out\n", "\nB\nIn,Out\n"],
+)
+def test_stacked_tables_are_asked_about(between):
+    content = STACKED.format(between)
+    assert "--table" in message(content)
+    assert [read(content, table=n)["In"].tolist() for n in (1, "2", "all")] == [
+        [1, 2, 3],
+        [10, 20],
+        [1, 2, 3, 10, 20],
+    ]
+    assert "Read only the table on lines" in read(content, table=2).notes()[0]
+    assert "--table" in message(content, table=3)
+
+
+@pytest.mark.parametrize("between", ["\n", "\n# refilled\n", "\nIn,Out\n", "\nPage 2\n", "Door opened\n\n"])
+def test_a_pause_is_no_new_table(between):
+    assert read(STACKED.format(between))["In"].tolist() == [1, 2, 3, 10, 20]
+
+
+def test_stacked_tables_with_labels_and_units_of_their_own():
+    def block(title, unit, signal):
+        return f"{title},\nWell,Dose,Signal,\n,{unit},Glow,\nW0,0,1.5,\nW1,5,{signal},\n\n"
+
+    content = block("Plate A", "ug", 50) + block("Plate B", "mg", 60) + block("Plate A", "ug", 70)
+    assert 'table 2 ("Plate B") on line 7, table 3 ("Plate A") on line 13' in message(content)
+    for options in ({"table": 2}, {"header": 8}):
+        (x,), y = read(content, **options).choose()
+        assert (x.label, y.label, y.values.tolist()) == ("Dose (mg)", "Signal (Glow)", [1.5, 60])
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_settings_for_each_channel_above_the_names(channels):
+    settings = {
+        "Samples": "2",
+        "Date": "2024/01/15",
+        "Y_Unit_Label": "Volts",
+        "X0": "0.0E+0",
+        "Delta_X": "1.0",
+    }
+    content = "LabVIEW Measurement\t\nSeparator\tTab\n***End_of_Header***\t\n\t\n"
+    content += "".join(name + f"\t{value}" * channels + "\t\n" for name, value in settings.items())
+    content += "***End_of_Header***\t\nX_Value\tForce" + "\tBridge" * (channels - 1) + "\tComment\n"
+    table = read(content + "\t0.5" * channels + "\n" + "\t1.5" * channels + "\n")
+    assert (table["Force"].tolist(), len(table.numeric)) == ([0.5, 1.5], channels)
+
+
+def test_names_that_look_like_numbers_with_units():
+    for names in ("T,103GT,104GT", "Load,5V,12V", "Current,1N4148,10K"):
+        table = read(names + "\n0,3.5,33.5\n10,2.5,20.5\n")
+        assert (table.names, table[3].tolist()) == (names.split(","), [33.5, 20.5])
+
+
+def test_groups_of_columns_lend_their_names_and_units():
+    table = read("Applied (kPa),Up (mV),,Down (V),\n,Run 1,Run 2,Run 1,Run 2\n0,1,2,3,4\n5,6,7,8,9\n")
+    expected = ["Applied (kPa)", "Up Run 1 (mV)", "Up Run 2 (mV)", "Down Run 1 (V)", "Down Run 2 (V)"]
+    assert [column.label for column in table.columns] == expected
 
 
 def test_names_are_not_taken_for_units():
@@ -261,7 +347,7 @@ def test_a_label_may_start_with_a_comment_mark(label, at):
 def test_a_commented_out_reading():
     assert read("x,y\n0,0.01\n#10,10.02\n20,20.01\n").skipped == {3: "comment"}
     content = "id,x,y\nA1,0,0.01\n#A1,10,10.02\nA1,20,20.01\n"
-    assert 'line 3: "#A1"' in message(content) and "--hidden-rows" in message(content)
+    assert "commented out, on line 3" in message(content) and "--hidden-rows" in message(content)
     assert read(content, hidden_rows="skip").skipped == {3: "hidden"}
     assert read(content, hidden_rows="use").column("id").text == ["A1", "#A1", "A1"]
 
@@ -318,6 +404,14 @@ def test_date_and_time_columns_are_one_input(separator):
 def test_a_clock_runs_past_midnight():
     clock = read("t,y\n23:00,1\n23:30,2\n00:15,3\n").column("t")
     assert (clock.values.tolist(), clock.parse("00:00")) == ([82800, 84600, 87300], 86400)
+
+
+def test_elapsed_times_are_told_from_a_clock():
+    elapsed = read("t,y\n6:00:00,1\n24:00:00,2\n72:00:00,3\n").column("t")
+    assert elapsed.is_elapsed and elapsed.format(elapsed.values[-1]) == "72:00:00"
+    assert elapsed.parse("1:00") == 3600
+    table = read("t,day,y\n23:00,2024-03-01 23:00,25\n00:15,2024-03-02 00:15,26\n")
+    assert not any(column.is_elapsed for column in table.columns)
 
 
 def test_a_typed_time_needs_a_zone_if_the_file_has_one():
@@ -410,7 +504,7 @@ def test_a_cell_unlike_its_column(content, line):
     "content",
     [
         "x,y,note\n1,2,a\n2,3\nfoo,bar\n3,4\n4,5\n",
-        "id,x,y\nA,1,2\nB,2,3\n\nid,x,z\nC,3,4\nD,4,5\nE,5,6\n",
+        "id,x,y\nA,1,2\nB,2,3\nid,x,z\nC,3,4\nD,4,5\nE,5,6\n",
         "1.5\nbroken\n2\n3\n",
     ],
 )

@@ -2,10 +2,12 @@
 
 import io
 import zipfile
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
 import openpyxl
 import pytest
+import xlsxwriter
+import xlwt
 
 from gpkit.tables import TableError, read_table, workbook
 
@@ -23,6 +25,19 @@ def saved(formats=None, **sheets):
         sheet[cell].number_format = number_format
     file = io.BytesIO()
     book.save(file)
+    return file.getvalue()
+
+
+def written(rows, formats=None, change=lambda sheet: None):
+    """By XlsxWriter, which stores strings and formats as Excel does. `formats` is by column."""
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        styles = {j: book.add_format({"num_format": each}) for j, each in (formats or {}).items()}
+        for i, row in enumerate(rows):
+            for j, value in enumerate(row):
+                sheet.write(i, j, value, styles.get(j))
+        change(sheet)
     return file.getvalue()
 
 
@@ -101,3 +116,137 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_BYTES", len(data))
     with pytest.raises(TableError, match="once unpacked"):
         read_table(data)
+
+
+@pytest.mark.parametrize(
+    ("number_format", "stored"),
+    [('0.0" %RH"', 10.4), ("0.0\\%", 10.4), ("0.0_%", 10.4), ('0.0%" RH"', 0.104), ('"≈"0.0%', 0.104)],
+)
+def test_only_a_true_percentage_is_scaled(number_format, stored):
+    assert read_table(written([["RH"], [stored]], {0: number_format}))["RH"].tolist() == [10.4]
+
+
+@pytest.mark.parametrize("built_in", [27, 31, 36, 50, 57, 58])
+def test_east_asian_dates_and_times(built_in):
+    table = read_table(written([["日期", "时间", "V"], [45352, 0.25, 1]], {0: built_in, 1: 32}))
+    assert table["日期+时间"].tolist() == [datetime(2024, 3, 1, 6, tzinfo=UTC).timestamp()]
+
+
+@pytest.mark.parametrize("number_format", ["h:mm", "[h]:mm:ss", "mm:ss.0"])
+def test_times_past_24_hours(number_format):
+    column = read_table(written([["t"], [0], [0.75], [1], [1.75], [70]], {0: number_format})).column("t")
+    assert (column.values / 3600).tolist() == [0, 18, 24, 42, 1680] and column.is_elapsed
+
+
+def test_formulas_whose_results_are_all_zero():
+    rows = [["Ref", "Raw", "Error"], [1, 1.5, "=B2-A2"], [2, 2, "=B3-A3"]]
+    table = read_table(written(rows))
+    assert table["Raw"].tolist() == [1.5, 2]
+    with pytest.raises(TableError, match=r'line 2, column "Error": the formulas were never calculated'):
+        table["Error"]
+    assert read_table(written(rows), real=0)["Error"].tolist() == [0, 0]
+    calculated = written(rows, change=lambda sheet: sheet.write_formula("C2", "=B2-A2", value=0.5))
+    assert read_table(calculated)["Error"].tolist() == [0.5, 0]
+    by_excel = io.BytesIO(written(rows))
+    with zipfile.ZipFile(by_excel, "a") as archive:
+        archive.writestr("xl/calcChain.xml", "<calcChain/>")
+    assert read_table(by_excel.getvalue())["Error"].tolist() == [0, 0]
+
+
+def test_formulas_with_no_result_are_not_taken_for_empty_cells():
+    with pytest.raises(TableError, match=r"line 3.*never calculated"):
+        read_table(saved(Data=[["a", "b"], [1, 2], [2, "=B2*2"], [3, 6]]))["b"]
+    with pytest.raises(TableError, match="never calculated"):
+        read_table(saved(Data=[["a", "b"], ["=1", "=2"]]))
+
+
+def test_merged_cells():
+    def merge(sheet):
+        sheet.merge_range("A1:C1", "Gauge 7")
+        sheet.merge_range("A2:A3", "Applied (kPa)")
+        sheet.merge_range("B2:C2", "Reading (mV)")
+        sheet.merge_range("A4:A5", 0)
+        sheet.merge_range("A6:A7", 100)
+        for cells in ("A8:A9", "B8:B9", "C8:C9"):  # one tall row
+            sheet.merge_range(cells, 200)
+
+    rows = [[], [], [None, "Up", "Down"], *([None, n, n + 0.5] for n in (1, 2, 101, 102))]
+    table = read_table(written(rows, change=merge))
+    assert [column.label for column in table.columns] == ["Applied (kPa)", "Up (mV)", "Down (mV)"]
+    assert table["Applied"].tolist() == [0, 0, 100, 100, 200]
+
+
+def test_hidden_rows_are_asked_about():
+    def hiding(*rows):
+        return written(
+            [*ROWS, ["Total", 1]], change=lambda s: [s.set_row(i, options={"hidden": 1}) for i in rows]
+        )
+
+    with pytest.raises(TableError, match=r"on lines 2, 4\. .*--hidden-rows"):
+        read_table(hiding(1, 3))
+    assert read_table(hiding(1, 3), hidden_rows="use")["Temp"].tolist() == [10, 20, 30]
+    assert read_table(hiding(1, 3), hidden_rows="skip").skipped == {2: "hidden", 4: "hidden", 5: "summary"}
+    assert len(read_table(hiding(4, 9))) == 3
+
+
+def test_a_line_break_in_a_name():
+    table = read_table(written([["Reference\r\n(°C)", "Reading"], [1, 2]]))
+    assert table.columns[0].label == "Reference (°C)"
+
+
+def test_xls():
+    book, file = xlwt.Workbook(), io.BytesIO()
+    book.add_sheet("Cover").write(0, 0, "Certificate")
+    sheet = book.add_sheet("Data")
+    for j, name in enumerate(["Set (°C)", "Reading", "Day", "Elapsed", "Serial", "Bad"]):
+        sheet.write(1, j, name)
+    sheet.write_merge(2, 3, 0, 0, 10)
+    for i, (reading, days) in enumerate([(1.125, 0.5), (0.1 + 0.2, 1.75)], 2):
+        sheet.write(i, 1, reading)
+        sheet.write(i, 2, date(2024, 3, 1), xlwt.easyxf(num_format_str="yyyy-mm-dd"))
+        sheet.write(i, 3, days, xlwt.easyxf(num_format_str="h:mm"))
+        sheet.write(i, 4, 1042)
+        sheet.row(i).set_cell_error(5, "#DIV/0!")
+    book.save(file)
+    table = read_table(file.getvalue())
+    assert (table.sheet, table.sheets, table.lines.tolist()) == ("Data", ("Cover", "Data"), [3, 4])
+    assert (table["Set"].tolist(), table["Reading"].tolist()) == ([10, 10], [1.125, 0.1 + 0.2])
+    assert table["Day"][0] == datetime(2024, 3, 1, tzinfo=UTC).timestamp()
+    assert (table["Elapsed"] / 3600).tolist() == [12, 42]
+    assert [table.column(name).text[0] for name in ("Serial", "Bad")] == ["1042", "#DIV/0!"]
+    assert "45% is read as 0.45" in table.notes()[-1]
+
+
+def test_ods():
+    def cell(value):
+        if isinstance(value, timedelta):
+            hours = value // timedelta(hours=1)
+            return f'<table:table-cell office:value-type="time" office:time-value="PT{hours:02}H00M00S"/>'
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    times = ["Elapsed", *(timedelta(hours=hours) for hours in (6, 24, 42))]
+    cells = ("".join(map(cell, [*row, at])) for row, at in zip(ROWS, times, strict=True))
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
+    spaces = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
+    )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Data">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    table = read_table(file.getvalue())
+    assert (table["Elapsed"] / 3600).tolist() == [6, 24, 42]
+    (x,), y = table.choose()
+    assert (x.label, x.values.tolist(), y.values.tolist()) == (
+        "Temp (°C)",
+        [10, 20, 30],
+        [1.125, 0.1 + 0.2, 1e-9],
+    )
