@@ -22,7 +22,7 @@ def problem(message: str) -> str:
 def about_table(table: Table, credit: str) -> str:
     """Its first rows, so that a misreading is seen before it is fitted."""
     columns = table.columns[:SHOWN_COLUMNS]
-    cells = zip(table.lines, *(column.cells[:SHOWN_ROWS].text() for column in columns), strict=False)
+    cells = zip(table.lines, *(column.cells[:SHOWN_ROWS] for column in columns), strict=False)
     rows = [
         tagged("th", "Line", *(column.label for column in columns)),
         *(tagged("td", *row) for row in cells),
