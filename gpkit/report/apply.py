@@ -25,6 +25,7 @@ SUFFIXES = (".csv", ".xlsx", ".json")
 CHUNK = 50_000
 SHEET_ROWS = 1_048_576
 SERIAL = re.compile(r"^(?:0\d+|\d{16,})$", re.MULTILINE)  # as a number it would lose digits
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")  # a spreadsheet skips white space to find one
 SIGNED_NUMBER = re.compile(r"[-+][\d.,]+")
 
 
@@ -67,7 +68,7 @@ def _columns(converted: Converted) -> dict[str, Any]:
 def _cells(column: Column) -> Any:
     if column.kind == "number":
         with suppress(TableError):  # a bad cell in a column that is only carried along
-            values = column.values
+            values = column.values_with_codes
             if np.any(values % 1 > 0):
                 return values
             if not SERIAL.search("\n".join(column.text)):
@@ -104,7 +105,7 @@ def _csv_texts(values: Any) -> list[bytes]:
 
 def _csv_text(text: str) -> str:
     """A spreadsheet would run text that starts like a formula, unless an apostrophe comes first."""
-    if text.startswith(("=", "+", "-", "@")) and not SIGNED_NUMBER.fullmatch(text):
+    if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',"\r\n') else text
 

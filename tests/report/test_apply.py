@@ -1,0 +1,72 @@
+"""`apply`: the units of new readings, and text that a spreadsheet would run."""
+
+import csv as csv_module
+from pathlib import Path
+
+import pytest
+
+import gpkit
+from gpkit.calibration.readings import units_differ
+from gpkit.report.apply import apply
+from gpkit.tables import TableError
+
+ONE_UNIT = [
+    ["°C", "degC", "℃", "deg C", "ºC", "C", "Celsius", "摄氏度"],
+    ["°F", "degF", "℉"],
+    ["K", "kelvin"],
+    ["°", "deg"],
+    ["Ω", "\u2126", "ohm", "Ohms"],
+    ["mΩ", "mohm", "mOhm", "milliohms"],
+    ["MΩ", "Mohm", "megaohm"],
+    ["\u00b5V", "\u03bcV", "uV"],
+    ["mV", "mv", "millivolts"],
+    ["MV"],
+    ["mV/V", "mV / V"],
+    ["kPa", "KPa", "kpa"],
+    ["Pa"],
+    ["pA"],
+    ["ms", "msec"],
+    ["mS"],
+    ["nm"],
+    ["Nm", "N·m"],
+    ["m/s²", "m/s^2", "m/s2"],
+    ["m/s"],
+    ["%", "%RH", "% rh"],
+    ["‰"],
+    ["ppm", "PPM"],
+]
+
+
+@pytest.mark.parametrize("spellings", ONE_UNIT, ids=lambda each: each[0])
+def test_a_unit_agrees_with_its_own_spellings_only(spellings):
+    for unit in spellings:
+        assert [other for each in ONE_UNIT for other in each if not units_differ(unit, other)] == spellings
+        assert not units_differ(unit, "")
+
+
+def calibrate(csv, bath, unit):
+    gpkit.make_report(csv(f"Reference [{unit}],Reading [{unit}]", *bath), "cal.json", model="line")
+
+
+@pytest.mark.parametrize(("unit", "same", "other"), [("mΩ", "mohm", "MΩ"), ("%", "%RH", "ppm")])
+def test_readings_in_another_unit_are_refused(csv, bath, unit, same, other):
+    calibrate(csv, bath, unit)
+    converted = apply("cal.json", csv(f"Reading [{same}]", [50.15], name="new.csv"))
+    assert converted.figures["value"] == pytest.approx([50], abs=0.02)
+    with pytest.raises(TableError, match="does not match"):
+        apply("cal.json", csv(f"Reading [{other}]", [50.15], name="new.csv"))
+
+
+def test_an_error_code_is_marked_and_stops_nothing(csv, bath):
+    calibrate(csv, bath, "°C")
+    converted = apply("cal.json", csv("Reading", [20, 30, 40, -999, -999], name="new.csv"))
+    assert (converted.conversion.status != converted.conversion.status[0]).tolist() == [0, 0, 0, 1, 1]
+
+
+def test_no_cell_of_a_csv_starts_a_formula(csv, bath):
+    calibrate(csv, bath, "°C")
+    notes = ["=1+1", "\t=1+1", '"\t=1+1"', '"\n@SUM(1)"', "\xa0+A1", "＝1+1"]
+    apply("cal.json", csv("Reading,\t=Note", range(10, 16), notes, name="new.csv"), "out.csv")
+    with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
+        written = [row[2] for row in csv_module.reader(file)]
+    assert written == ["'=Note", "'=1+1", "'=1+1", "'=1+1", "'@SUM(1)", "'+A1", "'＝1+1"]
