@@ -1,7 +1,5 @@
 """A file of new readings, converted with a saved calibration."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,28 +9,8 @@ from gpkit.calibration.curve import Calibration, Conversion
 from gpkit.calibration.measurements import quantity_of
 from gpkit.calibration.roles import TIME, Axis, Quantity
 from gpkit.tables import Column, Table, TableError
+from gpkit.tables.spelling import unit_symbol, units_differ
 from gpkit.tables.units import folded
-
-# A unit's symbol, and its other spellings in any case.
-SPELLINGS = {
-    "C": r"(?:°|deg(?:rees?)?\.?)?celsius|(?:°|deg(?:rees?)?\.?)c|摄氏度",
-    "F": r"(?:°|deg(?:rees?)?\.?)?fahrenheit|(?:°|deg(?:rees?)?\.?)f",
-    "K": r"kelvins?|(?:°|deg(?:rees?)?\.?)k",
-    "°": r"deg(?:rees?)?|度",
-    "%": r"%r\.?h\.?|^rh$|percent",
-    "Ω": r"ohms?|欧姆?",
-    "V": r"volts?|伏特?",
-    "A": r"amp(?:ere)?s?|安培?",
-    "Pa": r"pascals?|帕",
-    "s": r"sec(?:ond)?s?|秒",
-    "min": r"min(?:ute)?s?|分钟",
-    "h": r"hours?|hrs?|小时",
-    "m": r"milli|met(?:re|er)s?|[毫米]",
-    "u": r"μ|micro|微",
-    "k": r"kilo|千",
-    "M": r"mega|兆",
-}
-SI_SYMBOL = re.compile(r"[pnumcdhkMG]?(?:[mgsAVWJNFHTSKCΩ]|Pa|Hz|Nm)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +76,7 @@ def _axis_of(calibration: Calibration, column: Quantity) -> Axis:
     x, y = calibration.inputs[0], calibration.output
     for ours, of_x, of_y in (
         (folded(column.name), folded(x.name), folded(y.name)),
-        map(_symbols, (column.unit, x.unit, y.unit)),
+        map(unit_symbol, (column.unit, x.unit, y.unit)),
     ):
         # "Column 1" in a file without names says nothing.
         if ours and not ours.startswith("column") and (ours == of_x) != (ours == of_y):
@@ -115,22 +93,3 @@ def _check_unit(column: Column, wanted: Quantity) -> None:
             f'{column.source}: "{column.label}" does not match the calibration\'s "{wanted.label}". '
             "Convert it to the same unit, or choose another --column."
         )
-
-
-def units_differ(first: str, second: str) -> bool:
-    """Case counts where it makes another unit, as in mΩ and MΩ or Pa and pA, but not in KPa or PSI."""
-    a, b = _symbols(first), _symbols(second)
-    if a.casefold() != b.casefold():
-        return bool(a and b)  # a column may not state its unit
-    pairs = zip(re.findall(r"[^\W\d]+", a), re.findall(r"[^\W\d]+", b), strict=False)
-    return any(
-        x != y and ({x[0], y[0]} == {"m", "M"} or all(map(SI_SYMBOL.fullmatch, (x, y)))) for x, y in pairs
-    )
-
-
-def _symbols(unit: str) -> str:
-    """One spelling for each unit. Unicode's own rules settle ℃, µ, Ω and m²."""
-    unit = re.sub(r"[\s^·*]", "", unicodedata.normalize("NFKC", re.sub("[º˚]", "°", unit)))
-    for symbol, others in SPELLINGS.items():
-        unit = re.sub(others, symbol, unit, flags=re.IGNORECASE)
-    return unit.strip("-")
