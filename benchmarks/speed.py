@@ -19,6 +19,7 @@ import gpkit
 from benchmarks import peers
 from gpkit import datasets
 from gpkit.diagnostics import rmse
+from gpkit.fitting.leave_one_out import leave_one_out
 from gpkit.kernels import RBF, Matern52, Periodic, RationalQuadratic
 from gpkit.tuning.likelihood import score
 
@@ -176,7 +177,7 @@ def power_plant(arguments):
         return judged(
             y_new,
             fitted[0]
-            .mixture.leader.posterior.gp.condition(fitted[0].data.x, fitted[0].data.y)
+            .mixture.representative.posterior.gp.condition(fitted[0].data.x, fitted[0].data.y)
             .reading(x_new, fitted[0].noise_sd),
         )
 
@@ -229,7 +230,7 @@ def everyday(_):
         jobs = {
             "fit": lambda x=x, y=y: gpkit.fit(x, y),
             "1,000 curves at 500 points": lambda model=model, grid=grid: model.sample(grid, 1000),
-            "leave one out": lambda model=model: model.mixture.left_out(model.data),
+            "leave one out": lambda model=model: leave_one_out(model.mixture, model.data),
             "invert a million readings": lambda model=model, readings=readings: model.invert(readings),
             "save and restore": lambda model=model: gpkit.Model.from_dict(model.to_dict()),
         }

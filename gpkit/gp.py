@@ -88,8 +88,11 @@ class Posterior:
         k = self.gp.kernel.evaluate(x_new, self.x)
         mean = self.trend(x_new) + k @ self.weights  # line 4
         v = solve_lower(self.factor, k.T)  # line 5
+        return np.array([mean, self._variance(x_new, v)]).T
+
+    def _variance(self, x_new: Array, v: Array) -> Array:
         variance = self.gp.kernel.variance(x_new) - squares(v)  # line 6
-        return np.array([mean, variance + squares(self.trend.uncertainty(x_new, v))]).T
+        return variance + squares(self.trend.uncertainty(x_new, v))
 
     def reading(self, x_new: ArrayLike, noise_sd: ArrayLike | None = None) -> Prediction:
         """One new noisy observation at each x_new: the curve's variance plus the noise's."""

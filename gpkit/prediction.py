@@ -39,8 +39,7 @@ class Prediction:
 
     @property
     def sd(self) -> Array:
-        """Standard deviation. Near 2 degrees of freedom t has none, so fewer than 3 count as 3."""
-        return self.scale / np.sqrt(1 - 2 / np.maximum(self.dof, 3.0))
+        return self.scale * sd_of_t(self.dof)
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """(lower, upper): holds the value with probability `level`, one point at a time."""
@@ -51,6 +50,11 @@ class Prediction:
         dof = np.minimum(self.dof, 1e12)  # as good as normal, and finite
         log_height = np.log(scipy.special.poch(dof / 2, 0.5) / np.sqrt(np.pi * dof) / self.scale)
         return np.asarray(log_height - (dof + 1) / 2 * np.log1p(((y - self.mean) / self.scale) ** 2 / dof))
+
+
+def sd_of_t(dof: Array | float) -> Array:
+    """Near 2 degrees of freedom Student's t has no standard deviation, so fewer than 3 count as 3."""
+    return np.asarray(1 / np.sqrt(1 - 2 / np.maximum(dof, 3.0)))
 
 
 def coverage_factor(dof: ArrayLike, level: float = 0.95) -> Array:

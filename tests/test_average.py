@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from scipy import stats
 
-from gpkit import GP
+from gpkit import GP, fit
 from gpkit.average import Average
 from gpkit.kernels import RBF
 
@@ -26,3 +27,20 @@ def test_moments_are_those_of_the_pooled_samples():
 def test_bad_weights_are_explained(members, weights):
     with pytest.raises(ValueError, match="a weight"):
         Average(members, weights)
+
+
+def test_members_keep_their_degrees_of_freedom():
+    line = fit([0, 1, 2, 3], [0.1, 0.9, 2.2, 2.9], model="line")
+    average, x = Average([line, line]), [0.5, 1.5]
+    for ours, theirs in ((average.curve(x), line.curve(x)), (average.reading(x), line.reading(x))):
+        np.testing.assert_allclose(ours.dof, 2)
+        np.testing.assert_allclose(ours.interval(), theirs.interval())
+    np.testing.assert_allclose(average.covariance(x), line.covariance(x))
+    t = (average.sample([1.5], 5000, seed=0)[:, 0] - line.curve([1.5]).mean) / line.curve([1.5]).scale
+    assert stats.kstest(t, stats.t(2).cdf).statistic < 0.03
+
+
+def test_noise_free_members_agree_exactly_at_a_reading():
+    average = Average([GP(RBF(length)).condition([0], [2]) for length in (1, 2)])
+    assert np.ravel(average.curve([0]).interval()).tolist() == [2, 2]
+    assert average.covariance([0]) == 0

@@ -1,1 +1,1 @@
-"""The practical level: tuning, averaging over settings, noise, outliers and large data."""
+"""`fit`: weigh many explanations of the readings, and average them."""

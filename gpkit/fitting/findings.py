@@ -1,20 +1,21 @@
 """What a user should know about a fit, in plain words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import scipy
 
 from gpkit.arrays import Array, Indices
-from gpkit.fitting.evidence import sweep
-from gpkit.fitting.member import Member, Nothing
+from gpkit.fitting.autocorrelation import lag_one_correlation
+from gpkit.fitting.candidates.evidence import Hypothesis, score_kernel
+from gpkit.fitting.leave_one_out import for_component
 from gpkit.fitting.model import Model
-from gpkit.fitting.noise import next_correlation
-from gpkit.fitting.patchwork import Patchwork
-from gpkit.fitting.trend import Backbone
+from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.kernels import Matern52
 from gpkit.prediction import Finding
+from gpkit.predictive.kernels import Zero
+from gpkit.predictive.noise import GroupCorrelation
+from gpkit.predictive.piecewise import Piecewise
 
 ABOUT_ROWS = {
     "missing-values": "Skipped for a missing value: {rows}.",
@@ -33,14 +34,16 @@ def about_rows(code: str, rows: Indices) -> list[Finding]:
     return [Finding(code, ABOUT_ROWS[code].format(rows=listed), tuple(rows.tolist()))]
 
 
-def about_model(model: Model) -> list[Finding]:
-    noise = list(_noise(model))
+def about_model(model: Model, is_least_squares: bool) -> list[Finding]:
+    """Least squares is exact at any size, and makes no allowance for shared errors."""
+    noise = [each for each in _noise(model) if not (is_least_squares and each.code == "correlated-errors")]
     is_shared = any(finding.code == "correlated-errors" for finding in noise)
-    return [*noise, *_curve(model), *_residuals(model, is_shared), *_inputs(model), *_method(model)]
+    method = () if is_least_squares else _method(model)
+    return [*noise, *_curve(model), *_residuals(model, is_shared), *_inputs(model), *method]
 
 
 def _noise(model: Model) -> Iterator[Finding]:
-    data, leader = model.data, model.mixture.leader
+    data, representative = model.data, model.mixture.representative
     if data.known:
         return
     if _is_exact(model):
@@ -58,7 +61,7 @@ def _noise(model: Model) -> Iterator[Finding]:
             "and repeats do not average it away.",
             value=model.resolution,
         )
-    is_shaped = _chance(model, [bool(m.noise[1].knots) for m in model.mixture.members]) > 0.8
+    is_shaped = _chance(model, [bool(m.noise.shape.knots) for m in model.mixture.members]) > 0.8
     quiet, loud = np.quantile(noise, [0.2, 0.8])
     if (is_shaped and noise.max() > 1.5 * noise.min()) or loud > 2 * quiet:
         yield Finding(
@@ -67,14 +70,14 @@ def _noise(model: Model) -> Iterator[Finding]:
             "The bands follow it.",
             value=float(noise.max() / noise.min()),
         )
-    sharing = leader.hypothesis.sharing
-    correlation = sharing.neighbour_correlation if sharing else 0.0
-    is_shared = _chance(model, [bool(m.hypothesis.sharing) for m in model.mixture.members]) > 0.7
-    if _is_summarised(model) and not isinstance(model.mixture, Patchwork):
-        correlation = next_correlation(_errors(model))
+    shared = representative.observations.correlation
+    correlation = shared.between_neighbours if shared else 0.0
+    is_shared = _chance(model, [bool(m.observations.correlation) for m in model.mixture.members]) > 0.7
+    if _is_summarised(model) and not isinstance(model.mixture, Piecewise):
+        correlation = lag_one_correlation(_errors(model))
         is_shared = correlation > max(0.1, 4 / np.sqrt(len(data)))
     if is_shared and correlation:
-        where = "at the same set point" if sharing and sharing.among == "set points" else "in successive rows"
+        where = "at the same set point" if isinstance(shared, GroupCorrelation) else "in successive rows"
         yield Finding(
             "correlated-errors",
             f"Errors {where} are alike (correlation {correlation:.2f}), so they average down more slowly "
@@ -84,11 +87,11 @@ def _noise(model: Model) -> Iterator[Finding]:
 
 
 def _curve(model: Model) -> Iterator[Finding]:
-    leader, data = model.mixture.leader, model.data
-    if _chance(model, [bool(m.hypothesis.trend.steps) for m in model.mixture.members]) > 0.5:
-        for gap in sorted(leader.hypothesis.trend.steps):
-            transform = model.x_transforms[0]
-            before, after = transform.undo(np.array(gap)) if transform else gap
+    representative, data = model.mixture.representative, model.data
+    if _chance(model, [bool(m.trend.steps) for m in model.mixture.members]) > 0.5:
+        for gap in sorted(representative.trend.steps):
+            transform = model.x_scales[0]
+            before, after = transform.inverse(np.array(gap)) if transform else gap
             yield Finding(
                 "step",
                 f"The curve jumps between {model.names[0]} = {before:.6g} and {after:.6g}. "
@@ -104,7 +107,7 @@ def _curve(model: Model) -> Iterator[Finding]:
     flat = np.average(part.y, weights=noise**-2.0)
     freedom = max(np.sum(np.minimum(curve.scale / noise, 1) ** 2) - 1, 1)
     explained = np.sum(((curve.mean - flat) / noise) ** 2)
-    along = np.linalg.qr(Backbone.through(part, 1).basis(part.x) / noise[:, None])[0][:, 1:].T @ (
+    along = np.linalg.qr(polynomial_for(part, 1).basis(part.x) / noise[:, None])[0][:, 1:].T @ (
         (part.y - flat) / noise
     )
     tests = (explained, freedom), (along @ along, max(len(along), 1))  # for the fitted curve, and for a line
@@ -121,12 +124,13 @@ def _residuals(model: Model, is_shared: bool) -> Iterator[Finding]:
         return
     z = _errors(model)
     if data.known:
-        scatter, leader = float(np.sqrt(np.mean(z**2))), model.mixture.leader
-        seen = leader.hypothesis.data
-        if data.x.shape[1] == 1 and not isinstance(leader.kernel, Nothing) and len(seen) < 500:
+        scatter, representative = float(np.sqrt(np.mean(z**2))), model.mixture.representative
+        seen = representative.observations
+        if data.x.shape[1] == 1 and not isinstance(representative.kernel, Zero) and len(seen) < 500:
             # A flexible curve can hide excess scatter, so ask what noise a stiff one would find.
-            free = leader.hypothesis.but(data=replace(seen, known=False, floor=1e-150))
-            scatter = Member.of(sweep("", free, Matern52(float(np.ptp(seen.x)) / 2))).noise_scale
+            unknown = Readings(seen.x, seen.y, seen.sd, known=False, floor=1e-150)
+            stiff = Matern52(float(np.ptp(seen.x)) / 2)
+            scatter = score_kernel("", Hypothesis(unknown, representative.trend), stiff).component.noise_scale
         if abs(np.log(scatter + 1e-300)) > max(np.log(1.5), 3 / np.sqrt(len(data))):
             yield Finding(
                 "noise-mismatch",
@@ -134,10 +138,10 @@ def _residuals(model: Model, is_shared: bool) -> Iterator[Finding]:
                 "or leave it out to have it learned.",
                 value=scatter,
             )
-    if model.mixture.leader.hypothesis.sharing or is_shared:
+    if model.mixture.representative.observations.correlation or is_shared:
         return
     limit = max(3.2 / np.sqrt(len(data)), 0.15)
-    runs = [next_correlation(z[np.argsort(column, kind="stable")]) for column in data.x.T]
+    runs = [lag_one_correlation(z[np.argsort(column, kind="stable")]) for column in data.x.T]
     if max(runs) > limit:
         i = int(np.argmax(runs))
         yield Finding(
@@ -175,7 +179,7 @@ def _inputs(model: Model) -> Iterator[Finding]:
         faint = max(noise * max(0.15, 3.5 / np.sqrt(len(x))), 1e-5 * model.data.y.std())
         yield from naming(
             "irrelevant-input",
-            varying[model.effects[varying] < faint].tolist(),
+            varying[model.sensitivity[varying] < faint].tolist(),
             "No effect that stands out from the noise: {}. A fit without them may be tighter.",
         )
     crowded = np.quantile(scores, 0.75, axis=0) - scores.min(axis=0) < np.ptp(scores, axis=0) / 5
@@ -187,17 +191,17 @@ def _inputs(model: Model) -> Iterator[Finding]:
 
 
 def _method(model: Model) -> Iterator[Finding]:
-    leader, n = model.mixture.leader, len(model.data)
-    if isinstance(model.mixture, Patchwork):
+    representative, n = model.mixture.representative, len(model.data)
+    if isinstance(model.mixture, Piecewise):
         kept, how = (
             n,
             f"fitted in {len(model.mixture.members):,} overlapping pieces, to keep their fine detail",
         )
-    elif leader.inducing is not None:
-        kept = len(leader.inducing)
+    elif representative.inducing is not None:
+        kept = len(representative.inducing)
         how = f"summarised through {kept:,} inducing points, and what those miss widens the band"
     elif _is_summarised(model):
-        kept = len(leader.hypothesis.data)
+        kept = len(representative.observations)
         how = f"represented by {kept:,} points, after a check that finer detail is only noise"
     else:
         return
@@ -206,24 +210,24 @@ def _method(model: Model) -> Iterator[Finding]:
 
 def _is_exact(model: Model) -> bool:
     """Whether the noise is too small to tell from the computer's own rounding."""
-    member, y = model.mixture.leader, model.data.y
-    noise, amplitude = member.noise[0], np.sqrt(member.kernel.variance(model.data.x[:1])[0])
+    member, y = model.mixture.representative, model.data.y
+    noise, amplitude = member.noise.level, np.sqrt(member.kernel.variance(model.data.x[:1])[0])
     return not model.data.known and bool(
         noise < max(min(3e-7 * amplitude, 6e-8 * np.ptp(y)), 1e-13 * np.abs(y).max(), 1e-140)
     )
 
 
 def _is_summarised(model: Model) -> bool:
-    return all(len(member.hypothesis.data) < len(model.data) for member in model.mixture.members)
+    return all(len(member.observations) < len(model.data) for member in model.mixture.members)
 
 
 def _errors(model: Model) -> Array:
     """Standardised leave-one-out residuals."""
-    leader = model.mixture.leader
-    is_whole = np.array_equal(leader.hypothesis.data.y, model.data.y) and not isinstance(
-        model.mixture, Patchwork
+    representative = model.mixture.representative
+    is_whole = np.array_equal(representative.observations.y, model.data.y) and not isinstance(
+        model.mixture, Piecewise
     )
-    left_out = leader.left_out() if is_whole else model.left_out
+    left_out = for_component(representative, model.data.floor) if is_whole else model.left_out
     return (model.data.y - left_out.mean) / left_out.scale
 
 

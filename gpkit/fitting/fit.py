@@ -9,17 +9,15 @@ from numpy.typing import ArrayLike
 from gpkit.arrays import Array, Indices, Mask, as_floats, as_inputs, as_readings
 from gpkit.effort import threads_for
 from gpkit.errors import InputError
+from gpkit.fitting.effects.scales import on_scales
 from gpkit.fitting.findings import about_model, about_rows
-from gpkit.fitting.large import fit_large, is_large
-from gpkit.fitting.mixture import Mixture
 from gpkit.fitting.model import Model
-from gpkit.fitting.outliers import judge
+from gpkit.fitting.outliers import robust_fit
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.repeats import originals
 from gpkit.fitting.rounding import least_noise, resolution
 from gpkit.fitting.search import MODELS, Search
-from gpkit.fitting.transform import BoxCox, transformed_inputs
-from gpkit.fitting.trend import Backbone
+from gpkit.fitting.solvers.large import fit_large, is_large
 from gpkit.kernels import Constant, Kernel, KernelLike, as_kernel
 from gpkit.linalg import cholesky
 from gpkit.tuning.space import is_scalable
@@ -64,18 +62,21 @@ def fit(
     step = resolution(data)
     first = np.arange(len(data)) if search.is_least_squares else originals(data.x, data.y, step)
     is_first = first == np.arange(len(rows))
-    data, x_transforms, y_transform = _transformed(data.take(is_first), transform or {}, names)
+    data, x_scales, y_scale = on_scales(data.take(is_first), transform or {}, names)
     _check_enough(data, search, len(y))
     if search.kernel:
         search = replace(search, kernel=_with_amplitude(search.kernel, data.x))
-    rounding = (step or 0.0) / np.sqrt(12) / (y_transform.stretch(y[rows]).max() if y_transform else 1.0)
+    rounding = (step or 0.0) / np.sqrt(12) / (y_scale.slope(y[rows]).max() if y_scale else 1.0)
     data = replace(data, floor=least_noise(data, rounding, search))
     source = (np.cumsum(is_first) - 1)[first]  # for each of `rows`, its place in `data`
 
     protected = np.full(len(data), outliers == "keep" or search.is_least_squares or np.ptp(data.y) == 0)
     protected[source[_marked(keep, len(y), "keep")[rows]]] = True
     with threads_for(len(data) if x.shape[1] > 1 else 0):
-        mixture, rejected, suspect = _average(data, search, protected)
+        if is_large(data):
+            (mixture, rejected), suspect = fit_large(data, search, protected), np.zeros_like(protected)
+        else:
+            mixture, rejected, suspect = robust_fit(data, search, protected)
         outlier_rows = rows[rejected[source]]
         places = np.full(len(y), -1)
         places[rows] = np.where(rejected, -1, np.cumsum(~rejected) - 1)[source]
@@ -85,56 +86,22 @@ def fit(
             *about_rows("outlier", outlier_rows),
             *about_rows("suspect-point", rows[suspect[source]]),
         ]
-        kept = data.take(~rejected)
         fitted = Model(
-            x,
-            y,
-            names,
-            outlier_rows.tolist(),
-            findings,
-            step,
-            mixture,
-            kept,
-            places,
-            x_transforms,
-            y_transform,
+            x=x,
+            y=y,
+            given_noise=sd.copy() if data.known else None,
+            names=names,
+            places=places,
+            outliers=outlier_rows.tolist(),
+            findings=findings,
+            resolution=step,
+            noise_floor=data.floor,
+            mixture=mixture,
+            x_scales=x_scales,
+            y_scale=y_scale,
         )
-        findings += about_model(fitted)
+        findings += about_model(fitted, search.is_least_squares)
     return fitted
-
-
-def _average(data: Readings, search: Search, protected: Mask) -> tuple[Mixture, Mask, Mask]:
-    """(model, outliers, suspects)."""
-    if is_large(data):
-        return *fit_large(data, search, protected), np.zeros(len(data), dtype=bool)
-    verdict = judge(data, search, protected)
-    return verdict.mixture, verdict.outliers, verdict.suspects
-
-
-def _transformed(
-    data: Readings, transform: Mapping[str | int, str], names: tuple[str, ...]
-) -> tuple[Readings, tuple[BoxCox | None, ...], BoxCox | None]:
-    if not isinstance(transform, Mapping):
-        raise TypeError(
-            f'transform is {transform!r}. Say what it applies to, as in transform={{"y": "log"}}.'
-        )
-    for key in transform:
-        if key not in ("y", *names, *range(len(names))):
-            raise InputError(
-                f"transform names {key!r}. Use 'y', an input's position, or one of {', '.join(names)}."
-            )
-    kinds = [transform.get(i, None if name == "y" else transform.get(name)) for i, name in enumerate(names)]
-    for_x = tuple(
-        BoxCox.chosen(kind, column, name) if kind else None
-        for kind, column, name in zip(kinds, data.x.T, names, strict=True)
-    )
-    data = replace(data, x=transformed_inputs(data.x, for_x, names))
-    if "y" not in transform:
-        return data, for_x, None
-    regression = Backbone.through(data, 3 if len(names) == 1 and len(data) > 8 else 1).basis(data.x)
-    for_y = BoxCox.chosen(transform["y"], data.y, "y", regression)
-    sd = data.sd / for_y.stretch(data.y) if data.known else data.sd
-    return replace(data, y=for_y(data.y), sd=sd), for_x, for_y
 
 
 def _search(model: str, kernel: KernelLike | None, outliers: str) -> Search:

@@ -9,7 +9,7 @@ from gpkit.arrays import Array, Indices
 def set_points(x: Array, exact: bool = False) -> Indices:
     """A label for each row, shared by rows at the same x.
 
-    A reference wavers a little at each set point, so tight clusters that lie far apart count as one x.
+    A reference varies a little at each set point, so tight clusters that lie far apart count as one x.
     """
     labels = np.zeros(len(x), dtype=np.intp)
     for column in x.T:
@@ -33,13 +33,13 @@ def set_points(x: Array, exact: bool = False) -> Indices:
 
 
 def originals(x: Array, y: Array, step: float | None) -> Indices:
-    """For each row, the first row that it merely repeats; its own position if it is news.
+    """For each row, the first row that it merely repeats; its own position if it is no copy.
 
     Rounding makes some honest repeats identical. Those count in full, unless there are more of them
     than the scatter explains, or the scatter is too small for repeats to see past the rounding.
     """
     own = np.arange(len(y))
-    labels = set_points(x, exact=step is None)  # unrounded, an equal y at another x is news
+    labels = set_points(x, exact=step is None)  # unrounded, an equal y at another x is no copy
     if labels.max() == len(y) - 1:
         return own
     levels = np.unique(y, return_inverse=True)[1]

@@ -5,12 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.fitting.evidence import Hypothesis, sweep, total_of
-from gpkit.fitting.member import Member
-from gpkit.fitting.readings import Readings
+from gpkit.fitting.candidates.evidence import Hypothesis, score_kernel, total_of
+from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.repeats import set_points
 from gpkit.fitting.search import Search
-from gpkit.fitting.trend import Backbone
 from gpkit.kernels import RBF, Matern52
 
 
@@ -26,9 +24,9 @@ def resolution(data: Readings) -> float | None:
     if len(few) < few.x.shape[1] + 3 or np.ptp(few.y) == 0:
         return step
     spans = tuple(np.where(np.ptp(few.x, axis=0) > 0, np.ptp(few.x, axis=0), 1))
-    hypothesis, rounding = Hypothesis(few, Backbone.through(few, 1)), step / np.sqrt(12)
+    hypothesis, rounding = Hypothesis(few, polynomial_for(few, 1)), step / np.sqrt(12)
     if all(
-        Member.of(sweep("", hypothesis, stiff(spans))).noise_scale > 0.6 * rounding
+        score_kernel("", hypothesis, stiff(spans)).component.noise_scale > 0.6 * rounding
         for stiff in (Matern52, RBF)
     ):
         return step
@@ -43,12 +41,12 @@ def least_noise(data: Readings, rounding: float, search: Search) -> float:
     if not data.known and data.y.any():
         floors.append(2e-15 * float(np.median(np.abs(data.y[data.y != 0]))))  # the computer's own rounding
     if not (data.known or search.is_least_squares):
-        floors += [rounding, _wavering(data)]
+        floors += [rounding, _noise_from_x(data)]
     return max(floors)
 
 
-def _wavering(data: Readings) -> float:
-    """The noise, in units of y, of an x that wavers at each set point while y stays exactly put."""
+def _noise_from_x(data: Readings) -> float:
+    """The noise, in units of y, of an x that scatters at each set point while y stays exactly put."""
     if data.x.shape[1] > 1 or len(np.unique(data.y[:5000])) > 0.7 * len(data.y[:5000]):
         return 0.0
     labels = set_points(data.x)
@@ -67,18 +65,18 @@ def _lattice(y: Array) -> float | None:
         return None
     gaps = np.diff(levels)
     usual = gaps < 1e6 * np.quantile(gaps, 0.6, method="lower")  # not the gap to a meter's overload value
-    blur = 8 * np.spacing(np.abs(levels[1:][usual]).max())  # what floating point did to each gap
-    gaps = np.sort(gaps[usual & (gaps > max(4 * blur, 1e-9 * gaps[usual].sum()))])
+    error = 8 * np.spacing(np.abs(levels[1:][usual]).max())  # what floating point did to each gap
+    gaps = np.sort(gaps[usual & (gaps > max(4 * error, 1e-9 * gaps[usual].sum()))])
     if len(gaps) < 2:
         return None
-    step, step_blur = float(gaps[0]), blur
-    while step > max(1e3 * step_blur, 1e-7 * gaps.sum()):
+    step, step_error = float(gaps[0]), error
+    while step > max(1e3 * step_error, 1e-7 * gaps.sum()):
         multiples = np.round(gaps / step)
         remainders = np.abs(gaps - multiples * step)
         misfits = np.flatnonzero(
-            remainders > np.minimum(blur + multiples * step_blur, 0.1 * step) + 1e-6 * step
+            remainders > np.minimum(error + multiples * step_error, 0.1 * step) + 1e-6 * step
         )
         if len(misfits) == 0:
             return float(f"{gaps.sum() / multiples.sum():.10g}")
-        step, step_blur = float(remainders[misfits[0]]), blur + multiples[misfits[0]] * step_blur
+        step, step_error = float(remainders[misfits[0]]), error + multiples[misfits[0]] * step_error
     return None

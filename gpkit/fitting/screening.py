@@ -1,29 +1,32 @@
-"""A quick look for readings that may be outliers. It only names candidates; `outliers` judges them."""
+"""A quick look for readings that may be outliers. It only flags them; `outliers` tests them."""
 
 import numpy as np
 import scipy
 
 from gpkit.arrays import Array, Indices, Mask
-from gpkit.fitting.evidence import Sweep, best_of, sweep
-from gpkit.fitting.member import Member, best_member
+from gpkit.fitting.candidates.evidence import Candidate, best_of, score_kernel
+from gpkit.fitting.readings import Readings
 from gpkit.kernels import RBF
+from gpkit.predictive.component import Component
 
-SCREEN = 0.1  # roughly the share of clean files in which one fit finds a candidate
+SCREEN = 0.1  # roughly the share of clean files in which one fit flags a row
 
 
-def candidates(sweeps: list[Sweep], isolated: Mask) -> Mask:
+def flag_rows(candidates: list[Candidate], isolated: Mask) -> Mask:
     """Under the best fit, and under stiffer ones with even noise that cannot bend to a spike."""
-    plain, data = sweeps[0].hypothesis, sweeps[0].hypothesis.data
-    members = [best_member(best_of(sweeps))]
-    if smooth := [s for s in sweeps if s.kernel and s.hypothesis is plain and s.name == sweeps[0].name]:
+    plain, data = candidates[0].hypothesis, candidates[0].hypothesis.data
+    components = [best_of(candidates).component]
+    if smooth := [
+        c for c in candidates if c.kernel and c.hypothesis is plain and c.name == candidates[0].name
+    ]:
         best = best_of(smooth)
-        members.append(Member.of(best, max(int(np.argmax(best.log_joint)) - 3, 0)))
+        components.append(best.at(max(int(np.argmax(best.log_joint)) - 3, 0)))
         if isinstance(best.kernel, RBF):
-            members.append(Member.of(sweep("", plain, RBF(float(np.ptp(data.x)) / 4))))
+            components.append(score_kernel("", plain, RBF(float(np.ptp(data.x)) / 4)).component)
     found = np.zeros(len(data), dtype=bool)
-    for member in members:
-        found[_peel(member, isolated)] = True
-    # Among sparse readings a stiff curve may follow the spike and blame those beside it.
+    for component in components:
+        found[_delete_in_turn(component, data, isolated)] = True
+    # Among sparse readings a stiff curve may follow the spike and miss those beside it.
     order = np.argsort(data.x[:, 0], kind="stable")
     found[order] |= isolated[order] & (np.convolve((found & isolated)[order], [1, 1, 1], "same") > 0)
     return found
@@ -40,12 +43,11 @@ def isolated_rows(x: Array) -> Mask:
     return isolated
 
 
-def _peel(member: Member, isolated: Mask) -> Indices:
+def _delete_in_turn(component: Component, data: Readings, isolated: Mask) -> Indices:
     """Remove the worst reading again and again, and return those up to the last that stood out."""
-    data = member.hypothesis.data
     order = np.argsort(data.x[:, 0], kind="stable")
-    root, residual = member.root[:, order], member.posterior.whitened
-    n, dof = len(data), len(member.hypothesis.contrasts[1])
+    root, residual = component.precision_root[:, order], component.posterior.whitened
+    n, dof = len(data), len(data) - len(component.posterior.trend.coefficients)
     least = 1e-9 * np.einsum("ij,ij->j", root, root) + 1e-300
     rows: list[int] = []
     t: list[float] = []
@@ -67,7 +69,7 @@ def _peel(member: Member, isolated: Mask) -> Indices:
         direction = root[:, worst] / lengths[worst]
         root, residual = root - np.outer(direction, direction @ root), residual - direction * z[worst]
         rows.append(order[worst])
-        variance = max(residual @ residual / (dof - len(rows)), (data.floor / member.noise_scale) ** 2)
+        variance = max(residual @ residual / (dof - len(rows)), (data.floor / component.noise_scale) ** 2)
         size = abs(z[worst]) / (1.0 if data.known else np.sqrt(variance))
         t.append(max(size, 2.51) if is_pair or (n < 25 and len(rows) == 1) else size)
     chance = 2 * scipy.special.stdtr(dof - 1 - np.arange(len(t)), -np.array(t))

@@ -10,12 +10,10 @@ from simulate import codes, finding, generators, noisy, reading_coverage, sine
 
 import gpkit
 from gpkit.errors import InputError
-from gpkit.fitting.evidence import RATIO_PRIOR, Hypothesis, sweep
-from gpkit.fitting.member import Member
-from gpkit.fitting.noise import Sharing
-from gpkit.fitting.readings import Readings
-from gpkit.fitting.trend import Backbone
+from gpkit.fitting.candidates.evidence import RATIO_PRIOR, Hypothesis, score_kernel
+from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.kernels import Matern52, Periodic
+from gpkit.predictive.noise import GroupCorrelation, SerialCorrelation
 
 RNG = np.random.default_rng(0)
 X, Y = noisy(RNG, 40, lambda x: 3 + 2 * x + 0.3 * sine(x))
@@ -64,11 +62,15 @@ def test_very_many_points_get_the_same_answers_as_a_few(name):
     assert many.interval()[1][:3000] == pytest.approx(few.interval()[1], abs=1e-3 * few.sd.min())
 
 
-@pytest.mark.parametrize("sharing", [None, Sharing("rows", 0.6, 3.0)])
-def test_the_sweep_over_noise_ratios_equals_direct_conditioning(sharing):
+@pytest.mark.parametrize(
+    "correlation", [None, SerialCorrelation(0.6, 3.0), GroupCorrelation(0.6, np.arange(40) // 4)]
+)
+def test_the_likelihood_at_every_noise_ratio_equals_direct_conditioning(correlation):
     data = Readings(X[:, None], Y, 1 + X, known=False, floor=0.0)
-    result = sweep("", Hypothesis(data, Backbone.through(data, 1), sharing=sharing), Matern52(0.4))
-    direct = [Member.of(result, ratio).posterior.log_marginal_likelihood for ratio in range(25)]
+    result = score_kernel(
+        "", Hypothesis(data, polynomial_for(data, 1), correlation=correlation), Matern52(0.4)
+    )
+    direct = [result.at(ratio).posterior.log_marginal_likelihood for ratio in range(25)]
     assert result.log_joint[:25] - RATIO_PRIOR[:25] == pytest.approx(direct, abs=1e-5)
 
 

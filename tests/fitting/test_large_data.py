@@ -6,8 +6,8 @@ from simulate import codes, curve_coverage, finding, generators, noisy, reading_
 
 import gpkit
 from gpkit import GP
-from gpkit.fitting.condense import Bins
 from gpkit.fitting.readings import Readings
+from gpkit.fitting.solvers.bins import Bins
 from gpkit.kernels import RBF, Matern12, Matern52
 from gpkit.means import Trend
 

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from gpkit.arrays import Array
 from gpkit.diagnostics import rmse
-from gpkit.fitting.transform import BoxCox
 from gpkit.gp import GP, Posterior
 from gpkit.kernels import RBF
 from gpkit.means import Trend
 from gpkit.plots import draw_band, draw_mean, draw_readings
+from gpkit.predictive.scales import BoxCox
 from gpkit.teaching.paint_line import waits
 from gpkit.teaching.widgets.explorer import Explorer
 from gpkit.tuning.tune import local_optima

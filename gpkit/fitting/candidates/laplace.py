@@ -5,29 +5,28 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.fitting.evidence import Hypothesis, Sweep, best_of, log_ratio_prior, log_sum, sweep
-from gpkit.fitting.trend import Backbone
+from gpkit.fitting import priors
+from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, log_sum, score_kernel
+from gpkit.fitting.readings import polynomial_for
 from gpkit.gp import GP
-from gpkit.kernels import RBF, Kernel, Matern32, Matern52, Periodic, Stationary
+from gpkit.kernels import Kernel, Matern52, Periodic, Stationary
 from gpkit.tuning.laplace import covariance_root, log_volume
 from gpkit.tuning.optimiser import SUBSET_ABOVE, best_optimum, local_optimum, starts
 from gpkit.tuning.sampler import random_walk
 from gpkit.tuning.space import Space, kind, scaled
 
-FAMILIES = ((Matern52, 0.45), (RBF, 0.3), (Matern32, 0.25))
 SAMPLE_UP_TO = 200  # points; beyond, the peak is narrow enough to stand for the rest
-ABOVE = 4.0  # the prior sd of a log parameter, above its natural size
 
 
-def explore_inputs(hypothesis: Hypothesis, earlier: Sequence[Sweep]) -> list[Sweep]:
+def explore_inputs(hypothesis: Hypothesis, earlier: Sequence[Candidate]) -> list[Candidate]:
     """One length scale for each input that varies, in each family of kernels."""
     spans = np.ptp(hypothesis.data.x, axis=0)
     varying = np.flatnonzero(spans > 0).tolist()
-    known = [s for s in earlier if s.kernel]
+    known = [c for c in earlier if c.kernel]
     best = best_of(known) if known else None
     start = best.kernel if best and best.kernel else Matern52(tuple(spans[varying])).on(*varying)
     peaks: list[_Peak] = []
-    for family, chance in FAMILIES:
+    for family, chance in priors.KERNELS_FOR_SEVERAL_INPUTS.items():
         if best and len(hypothesis.data) > SAMPLE_UP_TO and family.__name__ != best.name:
             continue
         lengths = np.resize(start.parameters()["0.length_scale"], len(varying))
@@ -35,12 +34,12 @@ def explore_inputs(hypothesis: Hypothesis, earlier: Sequence[Sweep]) -> list[Swe
         peaks.append(_Peak(family.__name__, hypothesis, kernel, 0 if peaks or best else 2, np.log(chance)))
         start = peaks[0].kernel
     total = log_sum([peak.log_evidence for peak in peaks])
-    return [s for peak in peaks for s in peak.sweeps(np.exp(peak.log_evidence - total))]
+    return [c for peak in peaks for c in peak.candidates(np.exp(peak.log_evidence - total))]
 
 
-def explore_kernel(kernel: Kernel, hypothesis: Hypothesis, earlier: Sequence[Sweep]) -> list[Sweep]:
+def explore_kernel(kernel: Kernel, hypothesis: Hypothesis, earlier: Sequence[Candidate]) -> list[Candidate]:
     """The caller's kernel: its form is kept, and its values are a first guess."""
-    known = [s for s in earlier if s.kernel]
+    known = [c for c in earlier if c.kernel]
     start = best_of(known).kernel if known else None
     if start is None and (width := hypothesis.data.x.shape[1]) > 1:
         columns = Space(GP(kernel), hypothesis.data.x, hypothesis.data.y).leaves
@@ -53,7 +52,7 @@ def explore_kernel(kernel: Kernel, hypothesis: Hypothesis, earlier: Sequence[Swe
                 and isinstance(columns[name][0], Stationary | Periodic)
             }
         )
-    return _Peak(type(kernel).__name__, hypothesis, start or kernel, 0 if start else 6).sweeps(1.0)
+    return _Peak(type(kernel).__name__, hypothesis, start or kernel, 0 if start else 6).candidates(1.0)
 
 
 class _Peak:
@@ -64,8 +63,8 @@ class _Peak:
     ) -> None:
         self.name, self.hypothesis, n = name, hypothesis, len(hypothesis.data)
         few = hypothesis.data.take(slice(None, None, n // SAMPLE_UP_TO + 1))
-        first = sweep(
-            name, hypothesis if len(few) == n else Hypothesis(few, Backbone.through(few, 0)), kernel
+        first = score_kernel(
+            name, hypothesis if len(few) == n else Hypothesis(few, polynomial_for(few, 0)), kernel
         )
         at = int(np.argmax(first.log_joint[:20] if restarts else first.log_joint))
         noise_scale = float(np.sqrt(first.noise_variance[at]))
@@ -76,29 +75,33 @@ class _Peak:
             best = local_optimum(
                 self.space, self.space.start(), max_steps=6 if n > SUBSET_ABOVE else 50, tolerance=100
             )
-        self.top, self.kernel, self.spread = best.vector, best.gp.kernel, None
+        self.mode, self.kernel, self.root = best.vector, best.gp.kernel, None
         volume = 0.0  # with many rows the peak is narrow, and the priors' own cost is most of the price
         if n <= SAMPLE_UP_TO:
-            self.spread = covariance_root(
-                lambda vector: self.space.evaluate(vector)[1], self.top, largest_sd=ABOVE
+            self.root = covariance_root(
+                lambda vector: self.space.evaluate(vector)[1], self.mode, largest_sd=priors.LOG_SD_ABOVE
             )
-            volume = log_volume(self.spread)
+            volume = log_volume(self.root)
         self.log_evidence = log_prior + hypothesis.log_prior + best.log_marginal_likelihood + volume
-        if hypothesis.sharing:  # the optimiser takes errors as independent, so only sweeps can weigh this
-            shared, alone = (sweep(name, h, self.kernel) for h in (hypothesis, hypothesis.but(sharing=None)))
+        if (
+            hypothesis.correlation
+        ):  # the optimiser takes errors as independent, so only score_kernel can weigh this
+            shared, alone = (
+                score_kernel(name, h, self.kernel) for h in (hypothesis, hypothesis.but(correlation=None))
+            )
             self.log_evidence += shared.log_evidence - alone.log_evidence
 
-    def sweeps(self, share: float) -> list[Sweep]:
+    def candidates(self, share: float) -> list[Candidate]:
         """The peak and draws around it, equally weighted. `share` is its part in the whole average."""
         kernels = [self.kernel] if share > 0.005 else []
-        if self.spread is not None:
+        if self.root is not None:
             count = int(share * np.clip(700 / len(self.space.y), 12, 40))  # few readings leave more doubt
             # The posterior of the parameters is seldom the ellipse that the Hessian suggests.
             space, rng = self.space, np.random.default_rng(0)
-            draws = random_walk(space.value, self.top, self.spread, (space.lower, space.upper), count, rng)
+            draws = random_walk(space.value, self.mode, self.root, (space.lower, space.upper), count, rng)
             kernels += [space.gp_at(at).kernel for at in draws]
-        found = [sweep(self.name, self.hypothesis, kernel) for kernel in kernels]
-        return [s.weighted(self.log_evidence - s.log_evidence - np.log(len(found))) for s in found]
+        found = [score_kernel(self.name, self.hypothesis, kernel) for kernel in kernels]
+        return [c.weighted(self.log_evidence - c.log_evidence - np.log(len(found))) for c in found]
 
 
 def _space(hypothesis: Hypothesis, kernel: Kernel, noise_scale: float) -> Space:
@@ -118,14 +121,16 @@ def _space(hypothesis: Hypothesis, kernel: Kernel, noise_scale: float) -> Space:
         ratio = 2 * np.log(
             values["noise_sd"] * typical_noise / values[lead] * space.size(lead) / space.spread
         )
-        density, slope = log_ratio_prior(ratio)
+        density, slope = priors.log_ratio_prior(ratio)
         total, slopes = float(density + np.log(2)), {"noise_sd": 2 * slope, lead: -2 * slope}
         for name, centre in centres.items():
             offset = np.log(values[name]) - centre
-            below = 1.2 if kind(name) == "length_scale" else 2.5  # a long one only switches its input off
-            spread = np.where(offset < 0, below, ABOVE)
+            below = priors.LOG_LENGTH_SD_BELOW if kind(name) == "length_scale" else priors.LOG_SD_BELOW
+            spread = np.where(offset < 0, below, priors.LOG_SD_ABOVE)
             total += float(
-                np.sum(-0.5 * (offset / spread) ** 2 - np.log((below + ABOVE) * np.sqrt(np.pi / 2)))
+                np.sum(
+                    -0.5 * (offset / spread) ** 2 - np.log((below + priors.LOG_SD_ABOVE) * np.sqrt(np.pi / 2))
+                )
             )
             slopes[name] = -offset / spread**2
         return total, slopes

@@ -37,7 +37,7 @@ def invert(model: Invertible, readings: ArrayLike) -> Prediction:
     x = nodes(model)
     at_nodes = model.reading(x)
     curve = model.curve(x).mean
-    scale, unclear = _spread(x, curve, at_nodes)
+    scale, unclear = _scale_of_x(x, curve, at_nodes)
 
     rounding = 4 * np.spacing(np.abs(curve).max())
     outside = (y < curve.min() - rounding) | (y > curve.max() + rounding)
@@ -69,12 +69,12 @@ def nodes(model: Invertible) -> Array:
         raise InputError(f"Every reading was taken at x = {low:g}, so there is no curve to invert.")
     taken = model.x[:: len(model.x) // 5000 + 1, 0]
     taken = np.unique(np.append(taken[(low < taken) & (taken < high)], [low, high]))
-    progress = np.linspace(0, 1, len(taken)) + (taken - low) / (high - low)
+    position = np.linspace(0, 1, len(taken)) + (taken - low) / (high - low)
     cells = CELLS * int(np.clip(len(taken) // 100, 1, 5))  # more readings can show more turns
-    return np.unique(np.interp(np.linspace(0, 2, cells + 1), progress, taken))
+    return np.unique(np.interp(np.linspace(0, 2, cells + 1), position, taken))
 
 
-def _spread(x: Array, curve: Array, reading: Prediction) -> tuple[Array, Mask]:
+def _scale_of_x(x: Array, curve: Array, reading: Prediction) -> tuple[Array, Mask]:
     """For a reading equal to the curve at each node: the scale of x, and whether a distant x fits too."""
     lower, upper = reading.interval(0.95)
     k = (upper - lower) / 2 / np.maximum(reading.scale, 1e-300)
@@ -82,20 +82,20 @@ def _spread(x: Array, curve: Array, reading: Prediction) -> tuple[Array, Mask]:
     span = x[-1] - x[0]
     scale = reading.scale / np.maximum(slope, (reading.scale + 1e-300) / (1e3 * span))
     # The first and last x whose band holds the reading. Where the curve bends they say more than the slope.
-    first = _entry(x, lower, upper, curve)
-    last = _entry(x[::-1], lower[::-1], upper[::-1], curve)
+    first = _first_inside(x, lower, upper, curve)
+    last = _first_inside(x[::-1], lower[::-1], upper[::-1], curve)
     far = np.maximum(x - first, last - x) > FAR * k * scale + 2 * np.gradient(x)
     anywhere = ((first == x[0]) & (last == x[-1])) | (k * scale > span)
     return np.maximum(scale, (last - first) / 2 / np.maximum(k, 1)), far | anywhere
 
 
-def _entry(x: Array, lower: Array, upper: Array, y: Array) -> Array:
+def _first_inside(x: Array, lower: Array, upper: Array, y: Array) -> Array:
     """The first x at which the band holds each y."""
-    rising, falling = _reach(x, upper, y), _reach(x, -lower, -y)
+    rising, falling = _first_as_high(x, upper, y), _first_as_high(x, -lower, -y)
     return np.where(y > upper[0], rising, falling)
 
 
-def _reach(x: Array, edge: Array, y: Array) -> Array:
+def _first_as_high(x: Array, edge: Array, y: Array) -> Array:
     """The first x at which `edge` is as high as each y."""
     after = np.clip(np.searchsorted(np.maximum.accumulate(edge), y), 1, len(x) - 1)
     rise = np.maximum(edge[after] - edge[after - 1], 1e-100)
@@ -115,9 +115,11 @@ def _first_cell(curve: Array, y: Array) -> Indices:
 def _solve_parabola(curve: Array, middle: Array, cell: Indices, y: Array) -> Array:
     """How far into its cell each y lies, from 0 to 1, on the parabola through the cell's ends and middle."""
     rise = np.where(np.diff(curve) == 0, np.inf, np.diff(curve))
-    bend = np.clip(2 - 4 * (middle - curve[:-1]) / rise, -0.99, 0.99)[cell]  # the limit keeps it monotone
-    height = np.clip((y - curve[cell]) / rise[cell], 0, 1)  # = (1 - bend) t + bend t²
-    return np.asarray(2 * height / (1 - bend + np.sqrt((1 - bend) ** 2 + 4 * bend * height)))
+    curvature = np.clip(2 - 4 * (middle - curve[:-1]) / rise, -0.99, 0.99)[
+        cell
+    ]  # the limit keeps it monotone
+    height = np.clip((y - curve[cell]) / rise[cell], 0, 1)  # = (1 - curvature) t + curvature t²
+    return np.asarray(2 * height / (1 - curvature + np.sqrt((1 - curvature) ** 2 + 4 * curvature * height)))
 
 
 def _finding(code: str, marked: Mask, reason: str) -> tuple[Finding, ...]:

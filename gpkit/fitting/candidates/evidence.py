@@ -5,34 +5,31 @@ reduction of K to a tridiagonal matrix leaves O(n) work for each ratio.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
 from gpkit.arrays import Array
-from gpkit.fitting.noise import NoiseShape, Sharing
+from gpkit.fitting.priors import log_ratio_prior
 from gpkit.fitting.readings import Readings
-from gpkit.fitting.trend import Backbone
 from gpkit.gp import LikelihoodParts
 from gpkit.kernels import Kernel
 from gpkit.linalg import cholesky, solve_lower
+from gpkit.predictive.component import Component
+from gpkit.predictive.kernels import Zero
+from gpkit.predictive.noise import EVEN, Correlation, Noise, NoiseShape, Observations
+from gpkit.predictive.polynomial import PolynomialTrend
+from gpkit.tuning.space import scaled
 
 RATIO_STEP = 0.8
 LOG_RATIOS = np.arange(np.log(1e3), np.log(1e-15), -RATIO_STEP)  # noise variance over signal variance
 RATIOS = np.exp(LOG_RATIOS)
 USUAL = 30  # the smaller ratios after these are tried only if the likelihood is still high
-TYPICAL_LOG_RATIO, LOG_RATIO_SPREAD = -7.0, 3.0
-
-
-def log_ratio_prior(log_ratio: Array) -> tuple[Array, Array]:
-    """Log density and its slope. Student's t with 4 degrees of freedom: precise sensors are not rare."""
-    t = (log_ratio - TYPICAL_LOG_RATIO) / LOG_RATIO_SPREAD
-    return np.log(0.375 / LOG_RATIO_SPREAD) - 2.5 * np.log1p(t**2 / 4), -5 * t / (4 + t**2) / LOG_RATIO_SPREAD
-
-
 RATIO_PRIOR = log_ratio_prior(LOG_RATIOS)[0] + np.log(RATIO_STEP)
+NEGLIGIBLE = 2.3  # a proposal that promises less than exp(-this) of the evidence so far is dropped
+ROUNDING = 2e-16  # of the prior variance: the posterior variance is a difference, and no more exact than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,28 +37,29 @@ class Hypothesis:
     """Everything about a model but its kernel: the trend, and what the noise is like."""
 
     data: Readings
-    trend: Backbone
-    shape: NoiseShape = field(default_factory=NoiseShape)
-    sharing: Sharing | None = None
+    trend: PolynomialTrend
+    shape: NoiseShape = EVEN
+    correlation: Correlation | None = None
     log_prior: float = 0.0
 
     def but(self, log_odds: float = 0.0, **changes: object) -> "Hypothesis":
         return replace(self, log_prior=self.log_prior + log_odds, **changes)  # type: ignore[arg-type]
 
     @cached_property
-    def sd(self) -> Array:
-        return self.data.sd * self.shape(self.data.x)
+    def observations(self) -> Observations:
+        data = self.data
+        return Observations(data.x, data.y, data.sd * self.shape(data.x), self.correlation)
 
-    @cached_property
-    def correlation(self) -> Array | None:
-        return self.sharing.correlation(self.data.x) if self.sharing else None
+    @property
+    def sd(self) -> Array:
+        return self.observations.sd
 
     @cached_property
     def contrasts(self) -> tuple[Array, Array, float]:
         """(C, C y, log Jacobian), where C makes the noise white and removes the trend."""
         whiten, log_jacobian = np.diag(1 / self.sd), -np.log(self.sd).sum()
-        if self.correlation is not None:
-            factor, _ = cholesky(self.correlation)
+        if (correlation := self.observations.correlation_matrix) is not None:
+            factor, _ = cholesky(correlation)
             whiten, log_jacobian = solve_lower(factor, whiten), log_jacobian - np.log(factor.diagonal()).sum()
         q, r = np.linalg.qr(whiten @ self.trend.basis(self.data.x), mode="complete")
         contrasts = q[:, r.shape[1] :].T @ whiten
@@ -81,7 +79,7 @@ class Hypothesis:
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class Candidate:
     """One kernel under one hypothesis. Each array has an entry for each noise ratio."""
 
     name: str
@@ -93,14 +91,29 @@ class Sweep:
     log_evidence: float  # log_joint summed over the ratios, plus log_prior
     log_prior: float  # of the kernel
 
-    def weighted(self, log_prior: float) -> "Sweep":
-        return Sweep(
+    def weighted(self, log_prior: float) -> "Candidate":
+        return Candidate(
             self.name, self.hypothesis, self.kernel, self.log_joint, self.noise_variance, self.gain,
             self.log_evidence + log_prior, self.log_prior + log_prior,
         )  # fmt: skip
 
+    @cached_property
+    def component(self) -> Component:
+        """At the best noise ratio. Several checks look at it, so it is kept."""
+        return self.at(int(np.argmax(self.log_joint)))
 
-def sweep(name: str, hypothesis: Hypothesis, kernel: Kernel, log_prior: float = 0.0) -> Sweep:
+    def at(self, ratio: int) -> Component:
+        """The component for one of the noise ratios, by position."""
+        hypothesis, data, seen = self.hypothesis, self.hypothesis.data, self.hypothesis.observations
+        kernel, rounding = (scaled(self.kernel, self.gain[ratio]), ROUNDING) if self.kernel else (Zero(), 0.0)
+        scale, dof = float(np.sqrt(self.noise_variance[ratio])), float(len(hypothesis.contrasts[1]))
+        if seen.correlation_matrix is not None:  # shared errors leave fewer independent looks at the noise
+            dof = min(dof, max(len(data) ** 2 / float(np.sum(seen.correlation_matrix**2)) - 2, 3.0))
+        dof, noise = (np.inf, data.given_noise) if data.known else (dof, Noise(scale, hypothesis.shape))
+        return Component(self.name, kernel, hypothesis.trend, seen, scale, dof, noise, rounding)
+
+
+def score_kernel(name: str, hypothesis: Hypothesis, kernel: Kernel, log_prior: float = 0.0) -> Candidate:
     contrasts, z, _ = hypothesis.contrasts
     x, m = hypothesis.data.x, len(z)
     k = kernel.evaluate(x, x)
@@ -127,22 +140,22 @@ def sweep(name: str, hypothesis: Hypothesis, kernel: Kernel, log_prior: float = 
         if log_joint[-1] < log_evidence - 5:
             break
     gain = variance / noises[:count, 0]
-    return Sweep(name, hypothesis, kernel, log_joint, variance, gain, log_evidence + log_prior, log_prior)
+    return Candidate(name, hypothesis, kernel, log_joint, variance, gain, log_evidence + log_prior, log_prior)
 
 
-def trend_alone(name: str, hypothesis: Hypothesis) -> Sweep:
-    """Least squares, as a sweep with one entry."""
+def score_trend(name: str, hypothesis: Hypothesis) -> Candidate:
+    """Least squares, as a candidate with a single noise ratio."""
     z = hypothesis.contrasts[1]
     log_joint, variance = hypothesis.log_likelihood(np.array([z @ z]), 0.0)
-    return Sweep(name, hypothesis, None, log_joint, variance, np.zeros(1), float(log_joint[0]), 0.0)
+    return Candidate(name, hypothesis, None, log_joint, variance, np.zeros(1), float(log_joint[0]), 0.0)
 
 
-def best_of(sweeps: Sequence[Sweep]) -> Sweep:
-    return max(sweeps, key=lambda s: s.log_evidence)
+def best_of(candidates: Sequence[Candidate]) -> Candidate:
+    return max(candidates, key=lambda c: c.log_evidence)
 
 
-def total_of(sweeps: list[Sweep]) -> float:
-    return log_sum([s.log_evidence for s in sweeps]) if sweeps else -np.inf
+def total_of(candidates: list[Candidate]) -> float:
+    return log_sum([c.log_evidence for c in candidates]) if candidates else -np.inf
 
 
 def log_sum(log_values: Array | list[float]) -> float:

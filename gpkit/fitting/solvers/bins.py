@@ -21,7 +21,7 @@ class Bins:
         self.data, self.starts, self.counts = data, starts, np.diff(starts, append=len(data))
         x = data.x[:, 0]
         self.left, self.width = x[starts], x[starts + self.counts - 1] - x[starts]
-        u = (x - self._spread(self.left)) / self._spread(np.where(self.width > 0, self.width, 1))
+        u = (x - self._for_rows(self.left)) / self._for_rows(np.where(self.width > 0, self.width, 1))
         self.total = self._sum(data.sd**-2.0)
         self.residuals = (data.y - data.y[0]) / data.sd  # in units of each row's noise
         # Stieltjes's recurrence gives the polynomials that are orthonormal on each bin's own x.
@@ -29,22 +29,22 @@ class Bins:
         self.coefficients = np.zeros((len(starts), NODES))
         before, current, link = (
             np.zeros(1),
-            1 / (data.sd * self._spread(np.sqrt(self.total))),
+            1 / (data.sd * self._for_rows(np.sqrt(self.total))),
             np.zeros(len(starts)),
         )
         self.size = len(starts)  # the number of coefficients fitted
         for k in range(NODES):
             self.coefficients[:, k] = self._sum(current * self.residuals)
-            self.residuals -= self._spread(self.coefficients[:, k]) * current
+            self.residuals -= self._for_rows(self.coefficients[:, k]) * current
             raised = u * current
             self.jacobi[:, k, k] = centre = self._sum(raised * current)
             if k + 1 < NODES:
-                raised -= self._spread(centre) * current + self._spread(link) * before
+                raised -= self._for_rows(centre) * current + self._for_rows(link) * before
                 link = np.sqrt(self._sum(raised**2))
                 link[link < 1e-5] = 0  # this bin has no more distinct x
                 self.jacobi[:, k + 1, k] = link
                 self.size += int(np.count_nonzero(link))
-                before, current = current, raised / self._spread(np.where(link > 0, link, np.inf))
+                before, current = current, raised / self._for_rows(np.where(link > 0, link, np.inf))
         self.misfit = float(self.residuals @ self.residuals)
 
     @classmethod
@@ -70,7 +70,7 @@ class Bins:
         """Of the residuals, allowing for the coefficients fitted."""
         return self.misfit / max(len(self.data) - self.size, 1)
 
-    def run_strength(self) -> Array:
+    def autocorrelation(self) -> Array:
         """In each bin, the correlation of each residual with the next: high where a cubic is too stiff."""
         products = np.append(self.residuals[1:] * self.residuals[:-1], 0)
         products[self.starts - 1] = 0
@@ -90,16 +90,5 @@ class Bins:
     def _sum(self, values: Array) -> Array:
         return np.add.reduceat(values, self.starts)
 
-    def _spread(self, per_bin: Array) -> Array:
+    def _for_rows(self, per_bin: Array) -> Array:
         return np.repeat(per_bin, self.counts)
-
-
-def clumping(residuals: Array, longest: int) -> float:
-    """How many times more slowly than independent errors these average down, in blocks up to `longest`."""
-    factor, block, sums, variance = 1.0, 1, residuals, residuals @ residuals / len(residuals)
-    while 2 * block <= longest and variance > 0:
-        block, sums = 2 * block, sums[:-1:2] + sums[1::2]
-        ratio = sums @ sums / len(sums) / block / variance
-        if ratio > 1.02 + 4 * np.sqrt(2 / len(sums)):
-            factor = max(factor, float(ratio))
-    return factor

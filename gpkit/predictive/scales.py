@@ -1,4 +1,4 @@
-"""Log and Box-Cox transforms of an input or of y. The model lives on the new scale; its user never does."""
+"""Log and Box-Cox scales for an input or for y. The components work on them; answers are in user units."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,40 +18,23 @@ class BoxCox:
     power: float
     unit: float
 
-    @classmethod
-    def chosen(cls, kind: str, values: Array, name: str, explained_by: Array | None = None) -> "BoxCox":
-        """For "box-cox", the power that makes the values most nearly normal about a regression."""
-        if kind not in ("log", "box-cox"):
-            raise InputError(f"The transform of {name} is {kind!r}. Choose 'log' or 'box-cox'.")
-        _check_positive(values, name)
-        unit = float(np.exp(np.log(values).mean()))  # in units of the geometric mean, powers compare fairly
-        if kind == "log":
-            return cls(0.0, unit)
-        basis = np.linalg.qr(np.ones((len(values), 1)) if explained_by is None else explained_by)[0]
-
-        def misfit(power: float) -> float:
-            transformed = cls(power, unit)(values)
-            return float(np.linalg.norm(transformed - basis @ (basis.T @ transformed)))
-
-        return cls(min(np.linspace(-2, 2, 41).round(1).tolist(), key=misfit), unit)
-
     def __call__(self, values: Array, name: str = "x") -> Array:
-        _check_positive(values, name)
+        check_positive(values, name)
         return np.asarray(scipy.special.boxcox(values / self.unit, self.power))
 
-    def undo(self, transformed: Array) -> Array:
+    def inverse(self, transformed: Array) -> Array:
         with np.errstate(divide="ignore", over="ignore"):
             if self.power == 0:
                 return np.asarray(self.unit * np.exp(transformed))
             return np.asarray(self.unit * np.maximum(1 + self.power * transformed, 0) ** (1 / self.power))
 
-    def stretch(self, values: Array) -> Array:
+    def slope(self, values: Array) -> Array:
         """How far a value moves for each unit of its transform."""
         return self.unit * (values / self.unit) ** (1 - self.power)
 
-    def report(self, inner: Prediction) -> "Transformed":
-        median = self.undo(inner.mean)
-        return Transformed(median, inner.scale * self.stretch(median), inner.dof, inner=inner, transform=self)
+    def unscaled(self, inner: Prediction) -> "Transformed":
+        median = self.inverse(inner.mean)
+        return Transformed(median, inner.scale * self.slope(median), inner.dof, inner=inner, transform=self)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,13 +46,13 @@ class Transformed(Prediction):
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         lower, upper = self.inner.interval(level)
-        return self.transform.undo(lower), self.transform.undo(upper)
+        return self.transform.inverse(lower), self.transform.inverse(upper)
 
     def log_density(self, y: Array) -> Array:
-        return self.inner.log_density(self.transform(y, "y")) - np.log(self.transform.stretch(y))
+        return self.inner.log_density(self.transform(y, "y")) - np.log(self.transform.slope(y))
 
 
-def _check_positive(values: Array, name: str) -> None:
+def check_positive(values: Array, name: str) -> None:
     if np.any(values <= 0):
         raise InputError(
             f"{name} holds {np.nanmin(values):g}, but a log or Box-Cox transform needs values above zero. "
@@ -77,7 +60,7 @@ def _check_positive(values: Array, name: str) -> None:
         )
 
 
-def transformed_inputs(x: Array, transforms: Sequence[BoxCox | None], names: Sequence[str]) -> Array:
+def scaled_inputs(x: Array, transforms: Sequence[BoxCox | None], names: Sequence[str]) -> Array:
     if not any(transforms):
         return x
     columns = zip(x.T, transforms, names, strict=True)

@@ -1,17 +1,21 @@
-"""Long logs with one input: condense them as far as the data allow, then fit as usual."""
+"""Long logs with one input: summarise them as far as the data allow, then fit as usual."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from gpkit.arrays import Array, Indices
-from gpkit.fitting.condense import NODES, Bins, clumping
-from gpkit.fitting.mixture import Mixture
-from gpkit.fitting.noise import NoiseShape, shape_of
-from gpkit.fitting.patchwork import Patchwork
+from gpkit.fitting.autocorrelation import variance_inflation
+from gpkit.fitting.candidates.thinning import mixture_of
+from gpkit.fitting.noise_shape import fit_noise
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.repeats import set_points
 from gpkit.fitting.search import Search
+from gpkit.fitting.solvers.bins import NODES, Bins
+from gpkit.fitting.solvers.pieces import fit_pieces
+from gpkit.fitting.solvers.subset import with_full_scatter
+from gpkit.predictive.mixture import Mixture
+from gpkit.predictive.noise import EVEN, Noise, SerialCorrelation
 
 FEW_SET_POINTS = 40
 FIRST_BINS = 24
@@ -24,48 +28,48 @@ def fit_series(data: Readings, search: Search) -> Mixture:
     if may_be_few and (labels := set_points(data.x)).max() < FEW_SET_POINTS:
         means = _batch_means(data, labels)
         if not search.is_least_squares:
-            return _with_noise(Mixture.of(search(means)), data)
+            return _with_noise(mixture_of(search(means)), data)
         if len(np.unique(data.x)) <= 3:  # bins would leave no more points than coefficients
-            return _least_squares(data, means, search)
+            return with_full_scatter(search(means)[0].component, data)
     order = np.argsort(data.x[:, 0], kind="stable")
     bins = Bins.covering(data.take(order), FIRST_BINS)
-    if search.is_least_squares:
-        return _least_squares(data, bins.summary(), search)
-    bins, shape = _around_features(bins), NoiseShape()
+    if search.is_least_squares:  # the summary holds a polynomial's coefficients exactly
+        return with_full_scatter(search(bins.summary())[0].component, data)
+    bins, shape = _around_features(bins), EVEN
     if not data.known:
         small = bins.split_at(np.arange(16, len(data), 16))  # too small to hide much of the curve
-        shape = _noise(bins.data.x, small.residuals, data.floor)[1]
+        shape = _noise(bins.data.x, small.residuals, data.floor).shape
         bins = Bins(replace(bins.data, sd=shape(bins.data.x)), bins.starts)
-    ladder, powers, resolved = _climb(bins)
-    coarse, hides_errors = ladder[-1], _looks_like_errors(powers, resolved is None) and not _has_cycle(bins)
-    if hides_errors and powers[len(ladder) - 1][0] > 2 * powers[len(ladder)][0]:
+    coarsest, powers, resolved = _refine(bins)
+    coarse, hides_errors = coarsest[-1], _looks_like_errors(powers, resolved is None) and not _has_cycle(bins)
+    if hides_errors and powers[len(coarsest) - 1][0] > 2 * powers[len(coarsest)][0]:
         # A rough curve, or errors with a memory. Thinning keeps their character, so a few rows can tell.
-        thinned = Mixture.of(search(data.take(order[np.linspace(0, len(data) - 1, 300).astype(np.intp)])))
-        memories = [m.hypothesis.sharing.memory if m.hypothesis.sharing else np.inf for m in thinned.members]
-        is_noise = thinned.leader.noise_scale**2 > 0.6 * coarse.variance > 2 * powers[-1][0]
-        if is_noise or thinned.weights @ np.less(memories, 20) > 0.3:
+        thinned = mixture_of(search(data.take(order[np.linspace(0, len(data) - 1, 300).astype(np.intp)])))
+        correlations = [member.observations.correlation for member in thinned.members]
+        has_short_memory = [
+            c and (not isinstance(c, SerialCorrelation) or c.memory < 20) for c in correlations
+        ]
+        is_noise = thinned.representative.noise_scale**2 > 0.6 * coarse.variance > 2 * powers[-1][0]
+        if is_noise or thinned.weights @ np.array(has_short_memory, dtype=bool) > 0.3:
             return _with_noise(thinned, data)
         hides_errors = False
     bins = coarse if hides_errors else resolved or _single(bins.data)
-    condensed, has_scatter = bins.summary(), len(data) - bins.size > 30
+    summary, has_scatter = bins.summary(), len(data) - bins.size > 30
     if bins.size > MOST_POINTS:
         if not (has_scatter or data.known):  # single rows: each piece learns its own noise
-            return Patchwork.along(replace(condensed, sd=condensed.sd / shape(condensed.x)))
-        stretch = 1.0 if data.known else np.sqrt(max(bins.variance, data.floor**2))
-        patchwork = Patchwork.along(replace(condensed, sd=stretch * condensed.sd, known=True))
-        noise = data.given_noise if data.known else (stretch, shape)
-        return replace(patchwork, members=tuple(replace(member, noise=noise) for member in patchwork.members))
+            return fit_pieces(replace(summary, sd=summary.sd / shape(summary.x)))
+        factor = 1.0 if data.known else np.sqrt(max(bins.variance, data.floor**2))
+        noise = data.given_noise if data.known else Noise(factor, shape)
+        return fit_pieces(replace(summary, sd=factor * summary.sd, known=True), noise)
     if has_scatter:
         # The summary's precision follows from the scatter in its bins, and from errors shared in time.
         in_time = np.empty(len(data))
         in_time[order] = bins.residuals
-        slowness = clumping(in_time, len(data) // 100)
-        hides_errors |= slowness > 1
-        stretch = np.sqrt(slowness) if data.known else max(np.sqrt(bins.variance * slowness), data.floor)
-        condensed = replace(
-            condensed, sd=stretch * condensed.sd, floor=1.0, known=data.known or not hides_errors
-        )
-    return _with_noise(Mixture.of(replace(search, expects_shared=hides_errors)(condensed)), data)
+        inflation = variance_inflation(in_time, len(data) // 100)
+        hides_errors |= inflation > 1
+        factor = np.sqrt(inflation) if data.known else max(np.sqrt(bins.variance * inflation), data.floor)
+        summary = replace(summary, sd=factor * summary.sd, floor=1.0, known=data.known or not hides_errors)
+    return _with_noise(mixture_of(replace(search, expects_shared=hides_errors)(summary)), data)
 
 
 def _batch_means(data: Readings, labels: Indices) -> Readings:
@@ -82,10 +86,10 @@ def _batch_means(data: Readings, labels: Indices) -> Readings:
 
 def _around_features(bins: Bins) -> Bins:
     """Split the few bins that hold a step or a narrow peak, down to single rows if need be."""
-    typical = max(float(np.median(bins.run_strength())), 0.0)
+    typical = max(float(np.median(bins.autocorrelation())), 0.0)
     while bins.size < MOST_POINTS and typical < 0.5:
         by_chance = np.minimum(4 / np.sqrt(bins.counts), 0.4)
-        stiff = (bins.run_strength() > 1.5 * typical + by_chance) & (bins.counts > 8)
+        stiff = (bins.autocorrelation() > 1.5 * typical + by_chance) & (bins.counts > 8)
         rows = [(bins.starts + bins.counts // 2)[stiff]]
         for i in np.flatnonzero(stiff & (bins.counts <= 48)):
             rows.append(bins.starts[i] + np.arange(0, bins.counts[i], NODES))
@@ -96,26 +100,26 @@ def _around_features(bins: Bins) -> Bins:
     return bins
 
 
-def _climb(bins: Bins) -> tuple[list[Bins], list[tuple[float, int]], Bins | None]:
+def _refine(bins: Bins) -> tuple[list[Bins], list[tuple[float, int]], Bins | None]:
     """Halve the bins until they hide nothing but noise.
 
     Returns the coarsest bins, the (variance per coefficient, coefficients) that each halving found,
     and the bins that resolve the data, if there are any.
     """
-    data, ladder, powers = bins.data, [bins], []
+    data, coarsest, powers = bins.data, [bins], []
     while (finer := bins.halved()).size > bins.size and len(data) - bins.size > len(data) / 4:
         gained = finer.size - bins.size
         powers.append((max(bins.misfit - finer.misfit, 0) / gained + data.floor**2 / 100, gained))
         of_noise = max(finer.variance, data.floor**2) * (1.02 + 3.5 * np.sqrt(3 / gained))
         is_quiet = len(data) - finer.size > 30 and powers[-1][0] < of_noise
-        if is_quiet and clumping(finer.residuals, len(data) // finer.size) == 1:
+        if is_quiet and variance_inflation(finer.residuals, len(data) // finer.size) == 1:
             # The first bins that pass may still smooth a little, so take the next where that is cheap.
             best = bins if len(powers) == 1 or 100 < bins.size <= MOST_POINTS else finer
-            return ladder, powers, best if best.size <= max(MOST_POINTS, len(data) / 8) else _single(data)
+            return coarsest, powers, best if best.size <= max(MOST_POINTS, len(data) / 8) else _single(data)
         bins = finer
-        if len(ladder) == 1 and bins.size <= MOST_POINTS / 1.5:
-            ladder.append(bins)
-    return ladder, powers, None
+        if len(coarsest) == 1 and bins.size <= MOST_POINTS / 1.5:
+            coarsest.append(bins)
+    return coarsest, powers, None
 
 
 def _single(data: Readings) -> Bins:
@@ -124,9 +128,9 @@ def _single(data: Readings) -> Bins:
 
 
 def _looks_like_errors(powers: list[tuple[float, int]], is_unresolved: bool) -> bool:
-    """Shared errors lose power gently from coarse to fine. Cycles give a peak, and smooth detail a cliff.
+    """Shared errors lose power gently from coarse to fine. Cycles give a peak, and smooth detail a drop.
 
-    A logger's own smoothing gives a cliff too, but leaves no independent noise beneath it.
+    A logger's own smoothing gives a drop too, but leaves no independent noise beneath it.
     """
     if len(powers) < 3:
         return False
@@ -143,14 +147,6 @@ def _has_cycle(bins: Bins) -> bool:
     return bool(power[top] > 40 * np.median(power[int(0.7 * top) : int(1.4 * top) + 2]))
 
 
-def _least_squares(data: Readings, condensed: Readings, search: Search) -> Mixture:
-    """The summary holds a polynomial's coefficients exactly. Their scatter comes from all the rows."""
-    member = Mixture.of(search(condensed)).members[0]
-    if data.known:
-        return Mixture((replace(member, noise=data.given_noise),))
-    return Mixture((member.least_squares_on(data),))
-
-
 def _with_noise(mixture: Mixture, data: Readings) -> Mixture:
     """The members saw a summary. The noise of one new reading is learned from the rows themselves."""
     if data.known:
@@ -158,17 +154,17 @@ def _with_noise(mixture: Mixture, data: Readings) -> Mixture:
     else:
         curve = mixture.curve(data.x)
         noise = _noise(data.x, data.y - curve.mean, data.floor, curve.scale**2)
-    return replace(mixture, members=tuple(replace(member, noise=noise) for member in mixture.members))
+    return Mixture([replace(member, noise=noise) for member in mixture.members], mixture.weights)
 
 
-def _noise(x: Array, residuals: Array, floor: float, doubt: Array | float = 0.0) -> tuple[float, NoiseShape]:
-    """Level and shape of the noise, from residuals and the curve's variance `doubt`, pooled along x."""
+def _noise(x: Array, residuals: Array, floor: float, curve_variance: Array | float = 0.0) -> Noise:
+    """Level and shape of the noise, from residuals and the curve's own variance, pooled along x."""
     edges = np.unique(np.quantile(x[:: max(len(x) // 20_000, 1), 0], np.linspace(0, 1, 301)[1:]))
     groups: Indices = np.searchsorted(edges, x[:, 0])
     counts = np.bincount(groups)
     filled = counts > 0
     places, variances = (
-        np.bincount(groups, v)[filled] / counts[filled] for v in (x[:, 0], residuals**2 + doubt)
+        np.bincount(groups, v)[filled] / counts[filled] for v in (x[:, 0], residuals**2 + curve_variance)
     )
-    independent = counts[filled] / clumping(residuals, len(x) // 50)
-    return shape_of(places[:, None], np.maximum(variances, floor**2), np.minimum(independent, 50))
+    independent = counts[filled] / variance_inflation(residuals, len(x) // 50)
+    return fit_noise(places[:, None], np.maximum(variances, floor**2), np.minimum(independent, 50))

@@ -1,0 +1,1 @@
+"""The kernels to weigh under one hypothesis, and the evidence for each."""

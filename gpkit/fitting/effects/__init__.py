@@ -1,0 +1,1 @@
+"""What the readings may hold besides a smooth curve and even noise: one explanation a file."""

@@ -1,0 +1,35 @@
+"""A jump in the curve: one more column of the trend."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of
+from gpkit.fitting.candidates.grid import stationary
+from gpkit.fitting.priors import STEP_ODDS
+
+MIN_POINTS_BESIDE_STEP = 3  # fewer could as well be outliers
+
+
+def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
+    """A jump in the gap between neighbouring x where one would explain most, if it stands out."""
+    best = best_of(stationary(pool))
+    hypothesis, data = best.hypothesis, best.hypothesis.data
+    if data.x.shape[1] > 1 or len(hypothesis.contrasts[1]) < 7 or np.ptp(data.y) == 0:
+        return
+    component, order = best.component, np.argsort(data.x[:, 0], kind="stable")
+    x, residual = data.x[order, 0], component.posterior.whitened
+    jumps = np.cumsum(component.precision_root[:, order], axis=1)[:, :-1]  # every possible step, whitened
+    sizes = np.sum(jumps**2, axis=0)
+    explained = (residual @ jumps) ** 2 / np.maximum(sizes, 1e-12 * sizes.max())
+    edges = np.append([0, len(x)], np.searchsorted(x, [after for _, after in hypothesis.trend.steps]))
+    room = np.abs(np.arange(1, len(x))[:, None] - edges).min(axis=1)
+    explained[(room < MIN_POINTS_BESIDE_STEP) | (np.diff(x) == 0)] = 0
+    at = int(np.argmax(explained))
+    stands_out = explained[at] > 3.5**2 * max(residual @ residual - explained[at], 1e-12) / len(x)
+    if stands_out and x[at + 1] - x[at] < np.ptp(x) / 8:  # a smooth curve can cross a wider gap
+        # Equally likely in any gap, and of any size up to the range of y.
+        log_odds = np.log(STEP_ODDS / len(x) / (2 * np.ptp(data.y)))
+        steps = (*hypothesis.trend.steps, (float(x[at]), float(x[at + 1])))
+        yield hypothesis.but(log_odds, trend=replace(hypothesis.trend, steps=steps))

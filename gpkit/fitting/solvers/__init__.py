@@ -1,0 +1,1 @@
+"""Ways to fit more rows than exact conditioning can afford."""

@@ -1,0 +1,134 @@
+"""A mixture and the rows behind it, answering in the user's units."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpkit.arrays import Array, Indices, Mask, Seed, as_inputs, as_noise
+from gpkit.effort import threads_for
+from gpkit.linalg import check_size
+from gpkit.prediction import Finding, GPWarning, Prediction
+from gpkit.predictive.inverse import invert
+from gpkit.predictive.mixture import Mixture
+from gpkit.predictive.scales import BoxCox, scaled_inputs
+
+WARN_BEYOND = 0.1  # of the span of an input
+
+
+@dataclass(frozen=True, eq=False)
+class PredictiveModel:
+    x: Array = field(repr=False)  # every row as given, shape (n, d)
+    y: Array = field(repr=False)
+    given_noise: Array | None = field(repr=False)  # each row's noise_sd, if the caller knew it
+    names: tuple[str, ...]  # of the inputs
+    places: Indices = field(repr=False)  # each row's rank among the distinct rows used, or -1 if unused
+    outliers: list[int]
+    findings: list[Finding]
+    resolution: float | None  # the step that y is rounded to
+    noise_floor: float = field(repr=False)  # the least noise sd that was allowed, on the scale of y
+    mixture: Mixture = field(repr=False)
+    x_scales: tuple[BoxCox | None, ...] = field(repr=False)
+    y_scale: BoxCox | None = field(repr=False)
+
+    def curve(self, x_new: ArrayLike) -> Prediction:
+        """The underlying function at x_new."""
+        x = self._points(x_new)
+        return self._answer(self.mixture.curve(self._scaled(x)), x)
+
+    def reading(self, x_new: ArrayLike, noise_sd: ArrayLike | None = None) -> Prediction:
+        """One new noisy observation at each x_new, as noisy as the readings near it unless you say."""
+        x = self._points(x_new)
+        noise = (
+            None
+            if noise_sd is None
+            else np.broadcast_to(as_noise(noise_sd, len(x)), len(x)) / self.y_per_unit(x)
+        )
+        return self._answer(self.mixture.reading(self._scaled(x), noise), x)
+
+    def invert(self, readings: ArrayLike) -> Prediction:
+        """The x at which each of these readings was taken. One input only."""
+        return invert(self, readings)
+
+    def covariance(self, a: ArrayLike, b: ArrayLike | None = None) -> Array:
+        """The curve's covariance between the points a and b, or of a with itself."""
+        a = self._points(a)
+        b = a if b is None else self._points(b)
+        check_size(min(len(a), len(b)))
+        scaled = self.mixture.covariance(self._scaled(a), None if b is a else self._scaled(b))
+        return scaled * np.outer(self.y_per_unit(a), self.y_per_unit(b))
+
+    def sample(self, x_new: ArrayLike, count: int = 1, seed: Seed = None) -> Array:
+        """Curves that the readings leave possible, shape (count, len(x_new))."""
+        x = self._scaled(self._points(x_new))
+        with threads_for(len(x)):
+            curves = self.mixture.sample(x, count, seed)
+        return self.y_scale.inverse(curves) if self.y_scale else curves
+
+    def noise_at(self, x_new: ArrayLike) -> Array:
+        """The standard deviation of a reading about the curve."""
+        x = self._points(x_new)
+        return self.mixture.noise_at(self._scaled(x)) * self.y_per_unit(x)
+
+    @cached_property
+    def noise_sd(self) -> float:
+        """One figure for the noise: its root mean square over the rows used."""
+        x = self.x[self.used]
+        return float(np.sqrt(np.mean(self.noise_at(x[:: len(x) // 5000 + 1]) ** 2)))
+
+    @cached_property
+    def used(self) -> Mask:
+        """Which rows count: all but the incomplete, the excluded and the outliers."""
+        return self.places >= 0
+
+    @cached_property
+    def x_range(self) -> tuple[Array, Array]:
+        return self.x[self.used].min(axis=0), self.x[self.used].max(axis=0)
+
+    @cached_property
+    def distinct_rows(self) -> Indices:
+        return first_rows(self.places)
+
+    @cached_property
+    def scaled_rows(self) -> tuple[Array, Array]:
+        """x and y of the distinct rows, on the components' scales."""
+        x, y = self.x[self.distinct_rows], self.y[self.distinct_rows]
+        return self._scaled(x), self.y_scale(y, "y") if self.y_scale else y
+
+    def _points(self, x_new: ArrayLike) -> Array:
+        return as_inputs(x_new, "x_new", width=self.x.shape[1])
+
+    def _scaled(self, x: Array) -> Array:
+        return scaled_inputs(x, self.x_scales, self.names)
+
+    def y_per_unit(self, x: Array) -> Array:
+        """Units of y for each unit of the scale that the mixture works in."""
+        if not self.y_scale:
+            return np.ones(len(x))
+        return self.y_scale.slope(self.y_scale.inverse(self.mixture.curve(self._scaled(x)).mean))
+
+    def _answer(self, scaled: Prediction, x: Array) -> Prediction:
+        """In the user's units, and with a word on any x that lies outside the readings."""
+        prediction = self.y_scale.unscaled(scaled) if self.y_scale else scaled
+        low, high = self.x_range
+        span = np.maximum(high - low, np.spacing(np.abs(high)))
+        beyond = np.maximum(low - x.min(axis=0, initial=np.inf), x.max(axis=0, initial=-np.inf) - high) / span
+        if beyond.max() <= 1e-9:
+            return prediction
+        i = int(np.argmax(beyond))
+        rows = np.flatnonzero(np.any((x < low) | (x > high), axis=1))
+        message = (
+            f"Extrapolation: {len(rows)} of these points lie outside the readings, which cover "
+            f"{self.names[i]} from {low[i]:.6g} to {high[i]:.6g}. "
+            "Out there the band holds only if the curve goes on as it began."
+        )
+        if beyond[i] > WARN_BEYOND:
+            warnings.warn(message, GPWarning, stacklevel=3)
+        return replace(prediction, findings=(Finding("extrapolation", message, tuple(rows.tolist()), (i,)),))
+
+
+def first_rows(places: Indices) -> Indices:
+    """The rows that are used and are no copy of an earlier one."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1) > 0)

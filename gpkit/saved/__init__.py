@@ -1,0 +1,1 @@
+"""A model as plain data, in a form that does not change when the code does. See docs/saved-model.md."""
