@@ -21,13 +21,14 @@ def find_code(values: Array, other_columns: Callable[[], Iterable[Array]]) -> In
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     for low, high in product(range(MOST_CODES + 1), repeat=2):
         rest, ends = levels[low : max(len(levels) - high, 0)], [*range(low), *range(-high, 0)]
-        usual = [i for i in ends if len(rest) > 1 and USUAL_CODE.fullmatch(f"{levels[i]:.15g}")]
+        usual = [i for i in ends if len(rest) and USUAL_CODE.fullmatch(f"{levels[i]:.15g}")]
         usual = [i for i in usual if _is_apart(levels[[i]], rest, APART)]
         others = [i for i in ends if i not in usual]
         # The rest must outnumber them well, or a few set points would look like codes around a cluster.
         if len(rest) > 2 * len(others) and all(counts[i] > 1 and _is_far(levels[i], rest) for i in others):
             for i in usual + others:
-                if usual or not _is_confirmed(levels[i], values, rest, other_columns()):
+                may_be_real = i in others or str(levels[i]).startswith("999")  # 999.9 at a set point of 1000
+                if not (may_be_real and _is_confirmed(levels[i], values, rest, other_columns())):
                     return np.flatnonzero(values == levels[i])
     return np.array([], np.intp)
 

@@ -47,8 +47,7 @@ def parts_of(cell: str) -> tuple[bool, bool]:
 
 
 def has_offset(cell: str) -> bool:
-    match = date_match(shape_of(cell))
-    return bool(match and match["sign"])
+    return bool((match := date_match(shape_of(cell))) and match["sign"])
 
 
 def parse_dates(cells: Cells, order: str | None) -> Parsed:

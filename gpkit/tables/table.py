@@ -48,7 +48,7 @@ class Table:
         """By name, whatever its case, spacing or unit; by 1-based number; or as "Date+Time"."""
         if isinstance(key, Column):
             return key
-        typed = str(key).strip()
+        source, typed = self.source, str(key).strip()
         name, unit = split_unit(typed)
         tests: list[Callable[[Column], bool]] = [
             lambda c: not isinstance(key, Integral) and typed in (c.heading, c.label) and bool(typed),
@@ -64,16 +64,14 @@ class Table:
             if len(found) == 1:
                 return found[0]
             if found:
-                raise TableError(
-                    f"{self.source}: {quoted(typed)} could be {_numbered(found)}. Give its number."
-                )
+                raise TableError(f"{source}: {quoted(typed)} could be {_numbered(found)}. Give its number.")
         if typed.count("+") == 1 and len(pair := _join_dates(list(map(self.column, typed.split("+"))))) == 1:
             return pair[0]
         for column in self.numeric:
             if folded(column.name) == folded(typed) and column not in self.columns:
                 return column
         raise TableError(
-            f"{self.source} has no column {quoted(typed)}. Its columns are {_numbered(self.columns)}."
+            f"{source} has no column {quoted(typed)}. Its columns are {_numbered(self.columns)}."
         )
 
     def choose(
@@ -83,11 +81,9 @@ class Table:
         keys = [] if x is None else x if isinstance(x, Sequence) and not isinstance(x, str) else [x]
         inputs = _join_dates([self.column(key) for key in keys])
         given = inputs + ([] if y is None else [self.column(y)])
-        taken = {column.number for column in given}
+        taken, choices = {column.number for column in given}, _numbered(self.numeric) or "none"
         if len(taken) < len(given):
-            raise TableError(
-                f"{self.source}: one column is given twice. Choose from {_numbered(self.numeric)}."
-            )
+            raise TableError(f"{self.source}: one column is given twice. Choose from {choices}.")
         needed = (not inputs) + (y is None)
         free = [column for column in self.numeric if column.number not in taken]
         if len(free) > needed:
@@ -96,12 +92,9 @@ class Table:
         if len(numbers) >= needed or inputs:
             free = numbers
         if needed and (len(free) != needed or (y is None and not numbers)):
-            count = len(self.numeric)
+            count, plural = len(self.numeric), "s" * (len(self.numeric) != 1)
             remedy = "Choose with --x and --y." if count > 1 else "Two are needed."
-            raise TableError(
-                f"{self.source} has {count} numeric column{'s' * (count != 1)}: "
-                f"{_numbered(self.numeric) or 'none'}. {remedy}"
-            )
+            raise TableError(f"{self.source} has {count} numeric column{plural}: {choices}. {remedy}")
         free.sort(key=lambda column: column.kind == "number")
         return inputs or free[:1], free[-1] if y is None else given[-1]
 

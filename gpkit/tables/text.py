@@ -12,35 +12,28 @@ from gpkit.tables.errors import MAX_ROWS, TableError, check_limit
 from gpkit.tables.grid import Grid
 from gpkit.tables.kinds import COMMENT, is_value
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-CODE_PAGES = ["cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"]  # as Windows saves a CSV
-NUMBERS = re.compile(rb"[-+\d.,;:\s]{4,}")
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS += ["cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"]  # as Windows saves a CSV
+# Numbers would drown the few words that show a file's language. °C, µV and m² would pass for Chinese.
+NOT_WORDS = re.compile(rb"[-+\d.,;:\s]{4,}|(?<![\x80-\xff])(?:\xb0[CF]|\xb5[A-Za-z]|[\xb0\xb2\xb3][])/])")
 SPACES, ONE_COLUMN = " ", "\x1f"
 SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
 # Between spaces, a comment mark stays with the next word and a bracketed unit with the last.
 WORD = re.compile(r'"([^"]*)"|((?:[#%]\s+)?\S+(?: [(\[][^()\[\]]*[)\]]| [AP]M\b)?)')
 
 
-def _decode(data: bytes, source: str, encoding: str | None) -> tuple[str, str]:
-    """The text, and the encoding that it was read in."""
-    if not encoding:
-        words = b" ".join(dict.fromkeys(NUMBERS.split(data))) or data  # numbers would drown the few names
-        found = chardet.detect(words, max_bytes=len(words) + 1, include_encodings=UNICODE + CODE_PAGES)
-        encoding = found["encoding"] or "utf-8"
+def text_grid(data: bytes, source: str, encoding: str | None, decimal: str | None) -> Grid:
+    codec = encoding or _detect(data)
     try:
-        text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a\r\n")
+        text = data.decode(codec).lstrip("\ufeff").rstrip("\0\x1a\r\n")
     except (ValueError, LookupError):
         text = "\0"
     if "\0" in text:
         raise TableError(
-            f"{source} can't be read as {encoding} text. "
+            f"{source} can't be read as {codec} text. "
             "Save it as CSV or XLSX, or give its encoding with --encoding, such as utf-8, gbk or cp1252."
         )
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
-
-
-def text_grid(data: bytes, source: str, encoding: str | None, decimal: str | None) -> Grid:
-    text, found = _decode(data, source, encoding)
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     check_limit(source, text.count("\n") - 1000, MAX_ROWS, "rows")  # with room for titles
     if declared := re.match(r'"?sep=([^"])"?[,;\t]*$', text[:2000].partition("\n")[0], re.I):
         text, separator = text[declared.end() :], declared[1]
@@ -48,9 +41,15 @@ def text_grid(data: bytes, source: str, encoding: str | None, decimal: str | Non
         separator = _separator(text, decimal)
     rows = _between_spaces(text.split("\n")) if separator == SPACES else _records(text, separator, source)
     grid = Grid(rows, source, separator)
-    if not (encoding or text.isascii() or found.lower().startswith("utf")):  # a few names can mislead chardet
-        grid.remarks.append(f"Read the text as {found}. If a name looks wrong, give --encoding.")
+    if not (encoding or text.isascii() or codec.lower().startswith("utf")):  # a few names can mislead chardet
+        grid.remarks.append(f"Read the text as {codec}. If a name looks wrong, give --encoding.")
     return grid
+
+
+def _detect(data: bytes) -> str:
+    words = b" ".join(dict.fromkeys(NOT_WORDS.split(data)))
+    found = chardet.detect(words, max_bytes=len(words) + 1, include_encodings=ENCODINGS, prefer_superset=True)
+    return found["encoding"] or "plain"
 
 
 def _split(line: str, separator: str) -> list[str]:

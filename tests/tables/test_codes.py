@@ -39,6 +39,8 @@ def test_a_code_stops_until_the_user_says_what_it_is(code, rows):
     "columns",
     [
         (X, replaced(Y, [4], -999)),
+        (X, replaced(Y, [20], 999.9)),
+        (X, replaced(0 * X + 5, [4], 9.9e37)),
         (X, replaced(replaced(Y, [4, 5], 9.9e37), [8, 9], -9.9e37)),
         (X, replaced(replaced(Y, [4, 5], -200), [8, 9], -300)),
         (replaced(X, [4, 9], -200), replaced(Y, [4, 9], -200)),
@@ -48,6 +50,8 @@ def test_a_code_stops_until_the_user_says_what_it_is(code, rows):
     ],
     ids=[
         "once",
+        "nines",
+        "in a steady reading",
         "both ends",
         "two codes",
         "in both columns",
@@ -78,8 +82,20 @@ BLANK = np.repeat([0.0, 100, 105, 110, 115], 3)
         (DECADES, 38 - 3.3 * np.log10(DECADES)),
         (np.repeat([0, 100], 6), [0, 0.06, 0.12] * 2 + [100.06] * 6),
         ([0, 250, 500, 750, 999], [0, 251, 502, 753, 999]),
+        ([1, 10, 100, 1000], [1.0, 10.0, 100.1, 999.9]),
     ],
-    ids=["saturated", "stuck", "typo", "blank", "far", "with ambient", "decades", "two points", "full scale"],
+    ids=[
+        "saturated",
+        "stuck",
+        "typo",
+        "blank",
+        "far",
+        "with ambient",
+        "decades",
+        "two points",
+        "full scale",
+        "nines",
+    ],
 )
 def test_readings_that_are_no_codes(columns):
     table = read(*columns)

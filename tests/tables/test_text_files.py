@@ -130,6 +130,13 @@ def test_a_few_words_among_many_numbers_show_the_encoding(encoding, names):
     assert len(rows) > 200_000 and late.column("id").text[-1] == names
 
 
+@pytest.mark.parametrize("names", ["T (°C),Temp [°C]", "I (µA),Temp °F", "Area (m²),Strain (µm/m)"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-be"])
+def test_the_signs_of_units_are_not_taken_for_chinese(names, encoding):
+    table = read_table(f"{names}\n{ROWS}".encode(encoding))
+    assert [column.heading for column in table.columns] == names.split(",")
+
+
 def test_encoding_option():
     assert read_table(("Темп,y\n" + ROWS).encode("cp1251"), encoding="cp1251").names[0] == "Темп"
     assert "--encoding" in message(CLEAN, encoding="ascii")
