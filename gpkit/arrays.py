@@ -18,6 +18,8 @@ Seed = int | np.random.Generator | None
 
 def as_floats(values: ArrayLike, name: str, *, allow_missing: bool = False) -> Array:
     """Finite floats of any shape. With `allow_missing`, None, NaN and masked entries become NaN."""
+    if type(values) is np.ndarray and values.dtype == float and np.isfinite(values).all():
+        return values
     try:
         raw = np.asarray(values)
     except ValueError:
@@ -78,7 +80,7 @@ def as_readings(y: ArrayLike, n: int, name: str = "y", *, allow_missing: bool = 
 def as_noise(noise_sd: ArrayLike, n: int | None = None) -> float | Array:
     """One standard deviation, or one for each of n points."""
     values = as_floats(noise_sd, "noise_sd")
-    if np.any(values < 0):
+    if (values < 0).any():
         raise InputError(f"noise_sd holds {values.min()}. A standard deviation cannot be negative.")
     if values.ndim == 0:
         return float(values)

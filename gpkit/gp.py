@@ -6,6 +6,7 @@ Processes for Machine Learning (2006). With a known mean, every term that mentio
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import log, pi
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ class LikelihoodParts(NamedTuple):
     @classmethod
     def of(cls, misfit: float | Array, log_determinant: float | Array, n: int) -> "LikelihoodParts":
         """From yᵀ (K + noise)⁻¹ y, log |K + noise| and the number of readings."""
-        return cls(-0.5 * misfit, -0.5 * log_determinant, -0.5 * n * float(np.log(2 * np.pi)))
+        return cls(-0.5 * misfit, -0.5 * log_determinant, -0.5 * n * log(2 * pi))
 
 
 @dataclass(frozen=True, eq=False)

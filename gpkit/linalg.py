@@ -69,9 +69,15 @@ def invert_lower(factor: Array) -> Array:
     return lapack.dtrtri(factor, lower=True)[0] if factor.size else factor
 
 
+def qr(matrix: Array) -> tuple[Array, Array]:
+    """As np.linalg.qr, for no more columns than rows, at a fraction of its overhead."""
+    packed, reflectors, _, _ = lapack.dgeqrf(matrix)
+    return lapack.dorgqr(packed, reflectors)[0], np.triu(packed[: matrix.shape[1]])
+
+
 def log_determinant(*factors: Array) -> float:
     """Of L Lᵀ, summed over these triangular L."""
-    return 2 * sum(float(np.log(np.abs(factor.diagonal())).sum()) for factor in factors)
+    return 2 * sum(float(np.log(np.abs(factor.diagonal())).sum()) for factor in factors if factor.size)
 
 
 def draw(mean: Array, covariance: Array, count: int, seed: Seed) -> Array:
@@ -89,10 +95,10 @@ def blocks(length: int, width: int) -> list[slice]:
 
 def in_blocks(function: Callable[[Array], Array], x: Array, width: int) -> Array:
     """function(x), which has a row for each row of x, worked out one block of `width` columns at a time."""
-    first, *others = blocks(len(x), width) or [slice(0, 0)]
+    if len(x) * max(width, 1) <= BLOCK_ENTRIES:
+        return function(x)
+    first, *others = blocks(len(x), width)
     part = function(x[first])
-    if not others:
-        return part
     whole = np.empty((len(x), *part.shape[1:]))
     whole[first] = part
     for rows in others:

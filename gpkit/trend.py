@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from gpkit.arrays import Array
 from gpkit.errors import InputError
-from gpkit.linalg import solve_lower
+from gpkit.linalg import qr, solve_lower
 from gpkit.means import Mean
 
 LEAST_PIVOT = 1e-13  # of its column. Less means that a term only repeats the others, to within rounding
@@ -36,18 +35,18 @@ class FittedTrend:
 
 def fit_trend(mean: Mean, x: Array, y: Array, factor: Array) -> FittedTrend:
     """Generalised least squares, for errors with covariance L Lᵀ."""
-    basis = mean.basis(x)
-    q, r = whitened_qr(factor, basis)
-    along = q.T @ solve_lower(factor, y - mean(x)) if basis.size else np.empty(0)
-    return FittedTrend(mean, lapack.dtrtrs(r, along)[0] if basis.size else along, q, r)
+    q, r = whitened_qr(factor, mean.basis(x))
+    along = q.T @ solve_lower(factor, y - mean(x))
+    return FittedTrend(mean, solve_lower(r.T, along, transposed=True), q, r)
 
 
 def whitened_qr(factor: Array, basis: Array) -> tuple[Array, Array]:
     if basis.shape[1] == 0:
         return basis, np.empty((0, 0))
-    q, r = np.linalg.qr(solve_lower(factor, basis))
-    if len(r) < basis.shape[1] or np.any(np.abs(r.diagonal()) <= LEAST_PIVOT * np.abs(r).max(axis=0)):
-        raise InputError(
-            f"These x cannot fix {basis.shape[1]} trend coefficients. Lower the degree, or centre x."
-        )
-    return q, r
+    if len(basis) >= basis.shape[1]:
+        q, r = qr(solve_lower(factor, basis))
+        if (np.abs(r.diagonal()) > LEAST_PIVOT * np.abs(r).max(axis=0)).all():
+            return q, r
+    raise InputError(
+        f"These x cannot fix {basis.shape[1]} trend coefficients. Lower the degree, or centre x."
+    )

@@ -40,7 +40,8 @@ def score(
     noise_variance = np.square(noise_sd)
     factor, rules = _factorise(kernel, noise_variance, x, value_only)
     whitened, (q, r) = solve_lower(factor, y), whitened_qr(factor, basis)
-    whitened = whitened - q @ (q.T @ whitened)
+    if basis.size:
+        whitened -= q @ (q.T @ whitened)
     dof, misfit = len(y) - basis.shape[1], float(whitened @ whitened)
     variance = max(misfit / dof, 1e-300) if best_scale else 1.0
     value = sum(
