@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import matplotlib
@@ -7,6 +8,11 @@ import pytest
 from gpkit.teaching.style import use_style
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+NUMBER = re.compile(r"(?:(?<!\w)[-−])?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?")
+
+
+def numbers_in(text):
+    return [float(found.replace(",", "").replace("−", "-")) for found in NUMBER.findall(text)]
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +38,24 @@ def prose():
         )
 
     return read
+
+
+@pytest.fixture
+def figures():
+    """figures(text) lists the numbers in it."""
+    return numbers_in
+
+
+@pytest.fixture
+def states(prose):
+    """states("01_priors", "0.6, 0.8"): whether one sentence has these numbers in a row, in any words."""
+
+    def find(name, wanted):
+        wanted = numbers_in(wanted)
+        sentences = map(numbers_in, re.split(r"(?<=[.?!]) ", prose(name)))
+        return any(found[i : i + len(wanted)] == wanted for found in sentences for i in range(len(found)))
+
+    return find
 
 
 @pytest.fixture

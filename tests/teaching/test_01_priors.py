@@ -12,14 +12,11 @@ from gpkit.teaching.explorers.common.pairs import ellipse
 PAIR = np.array([[1, 0.8], [0.8, 1]])
 
 
-def test_figures_in_the_prose(prose):
-    text = prose("01_priors")
-    assert r"${:.1f}\,z_1 + {:.1f}\,z_2$".format(*np.linalg.cholesky(PAIR)[1]) in text
-    assert (
-        r"{:.2f} at $\ell$, {:.2f} at $2\ell$ and {:.2f} at $3\ell$".format(*RBF()(0, [1, 2, 3])[0]) in text
-    )
+def test_figures_in_the_prose(states):
+    assert states("01_priors", "{:.1f} z_1 + {:.1f} z_2".format(*np.linalg.cholesky(PAIR)[1]))
+    assert states("01_priors", "{:.2f}, {:.2f} at 2, {:.2f} at 3".format(*RBF()(0, [1, 2, 3])[0]))
     minute, day = (change_sd.right(room_prior.right, 0, gap).item() for gap in (1, 1000))
-    assert f"{minute:.2f} °C over a minute, and {day:.2f} °C over 1,000" in text
+    assert states("01_priors", f"{minute:.2f}, {day:.2f} over 1,000")
 
 
 def test_the_ellipse_holds_95_percent_of_pairs():

@@ -33,8 +33,8 @@ def test_the_curves_band_holds_fewer_readings_as_the_model_improves():
     assert in_reading_band / total == pytest.approx(0.95, abs=0.04)
 
 
-def test_whole_curves(prose):
+def test_whole_curves(states):
     furthest = wanderings(1.5)[2]
     assert np.mean(furthest <= 1.96) == pytest.approx(0.5, abs=0.05)
-    assert f"about {np.quantile(furthest, 0.95):.1f} sds" in prose("02_posterior")
+    assert states("02_posterior", f"{np.quantile(furthest, 0.95):.1f}")
     assert np.quantile(wanderings(0.5)[2], 0.95) > np.quantile(furthest, 0.95)

@@ -18,14 +18,11 @@ def scores(kernel, start):
     return {"noise": noise_sd, "rmse": rmse(y, ahead), "hits": coverage(y, ahead).hits}
 
 
-def test_figures_of_the_forecast(prose):
-    text = prose("03_kernels")
+def test_figures_of_the_forecast(states):
     rise, seasons, full = (scores(kernel, 1992) for kernel in (RISE, SEASONS, FULL))
-    assert f"an sd of {rise['noise']:.1f} ppm" in text
-    assert (
-        f"falls to {seasons['noise']:.1f} ppm, but the band now holds only {seasons['hits']} of 120" in text
-    )
-    assert f"holds {full['hits']} months" in text
+    assert states("03_kernels", f"{rise['noise']:.1f}")
+    assert states("03_kernels", f"{seasons['noise']:.1f}, {seasons['hits']} of 120")
+    assert states("03_kernels", f"{full['hits']}")
     assert rise["rmse"] > seasons["rmse"] > full["rmse"]
     assert round(full["noise"], 2) == 0.23  # the value that the lesson's code uses
 

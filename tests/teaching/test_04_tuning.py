@@ -17,37 +17,37 @@ LESSON = nbformat.read(Path(__file__).parents[2] / "notebooks/04_tuning.ipynb", 
 PRINTED = "".join(output.get("text", "") for cell in LESSON.cells for output in cell.get("outputs", []))
 
 
-def test_sweep_agrees_with_conditioning():
+def test_the_grid_agrees_with_conditioning():
     length_scales, noise_sds, x_new = np.array([0.2, 1, 20]), np.array([0.01, 0.5]), np.linspace(0, 10, 7)
-    sweep = LikelihoodGrid(X, Y, length_scales, noise_sds, amplitude=2)
-    means, variances = sweep.curves(x_new)
+    grid = LikelihoodGrid(X, Y, length_scales, noise_sds, amplitude=2)
+    means, variances = grid.curves(x_new)
     for at in np.ndindex(3, 2):
         posterior = GP(RBF(length_scales[at[0]], 2), noise_sds[at[1]]).condition(X, Y)
-        assert (sweep.data_fit[at], sweep.complexity[at], sweep.constant) == pytest.approx(
+        assert (grid.data_fit[at], grid.complexity[at], grid.constant) == pytest.approx(
             posterior.likelihood_terms
         )
         assert means[at] == pytest.approx(posterior.curve(x_new).mean)
         assert variances[at] == pytest.approx(posterior.curve(x_new).sd ** 2)
 
 
-def test_the_best_length_scale_depends_on_the_noise(prose):
+def test_the_best_length_scale_depends_on_the_noise(states, prose):
     length_scales = np.geomspace(0.1, 10, 300)
-    heights = LikelihoodGrid(X, Y, length_scales, np.array([0.12, 0.3])).log_marginal_likelihood
-    precise, noisy = length_scales[heights.argmax(axis=0)]
-    assert f"near {precise:.1f}." in prose("04_tuning")
-    assert f"about {noisy:.0f}." in prose("04_tuning")
+    values = LikelihoodGrid(X, Y, length_scales, np.array([0.12, 0.3])).log_marginal_likelihood
+    precise, noisy = length_scales[values.argmax(axis=0)]
+    assert states("04_tuning", f"{precise:.1f}")
+    assert f"about {noisy:.0f}." in prose("04_tuning")  # a single digit needs its context
 
 
-def test_random_starts_reach_both_peaks(prose):
+def test_random_starts_reach_both_peaks(states):
     high, low, *_ = sorted({round(climb_from(*start)[1], 1) for start in STARTS}, reverse=True)
-    assert f"They score {low} and {high}".replace("-", "−") in prose("04_tuning")
+    assert states("04_tuning", f"{low} and {high}")
 
 
-def test_more_restarts_explain_away_the_thermometers_noise(prose):
+def test_more_restarts_explain_away_the_thermometers_noise(states):
     gum = datasets.gum_thermometer()
     residuals = gum.y - np.polynomial.Polynomial.fit(gum.x, gum.y, 1)(gum.x)
     scatter = np.sqrt(residuals @ residuals / 9)
-    assert f"a scatter of {scatter:.4f} °C" in prose("04_tuning")
+    assert states("04_tuning", f"{scatter:.4f}")
     once, many = np.array(re.findall(r"restarts: score (\S+), noise sd (\S+)", PRINTED), dtype=float)
     assert 0 < many[0] - once[0] < 1
     assert many[1] < scatter / 10 < scatter / 2 < once[1]

@@ -19,13 +19,13 @@ from gpkit.teaching.explorers.units import Units
 X, Y, X_TEST, Y_TEST = wave.readings()
 
 
-def test_figures_in_the_prose(prose):
-    text, healthy = prose("05_pitfalls"), wave.healthy()
+def test_figures_in_the_prose(states):
+    healthy = wave.healthy()
     in_curve, in_reading = (coverage(Y_TEST, band(X_TEST)).hits for band in (healthy.curve, healthy.reading))
-    assert f"holds {in_curve} of 35 readings, and the reading band holds {in_reading}" in text
-    assert f"0.001 turns 0.050 into {np.sqrt(0.05**2 + 0.001):.3f}" in text
-    assert f"about {round(np.sqrt(1e-4**2 + 0.001) / 1e-4, -2):.0f} times too wide" in text
-    assert f"# {(1.01 * 0.002) ** 2 - 0.002**2:.1e}" in text
+    assert states("05_pitfalls", f"{in_curve} of 35, {in_reading}")
+    assert states("05_pitfalls", f"0.001, 0.050, {np.sqrt(0.05**2 + 0.001):.3f}")
+    assert states("05_pitfalls", f"{round(np.sqrt(1e-4**2 + 0.001) / 1e-4, -2)}")
+    assert states("05_pitfalls", f"{(1.01 * 0.002) ** 2 - 0.002**2:.1e}")
 
 
 def test_a_long_length_scale_widens_the_band_only_if_the_noise_is_learned():

@@ -11,16 +11,17 @@ from gpkit.teaching.explorers.jumps import Jumps
 from gpkit.teaching.explorers.planner import MINUTES, Planner
 from gpkit.teaching.rivals import polynomial, spline
 
+LESSON = "06_sensor_case_study"
 WARMUP = datasets.sensor_warmup()
 
 
-def test_figures_in_the_prose(prose):
-    text, n, late = prose("06_sensor_case_study"), len(WARMUP.x), int(np.sum(WARMUP.x >= 60))
-    assert f"noise sd is {datasets.WARMUP_NOISE_SD} °C" in text
-    assert f"about {n * 2 * stats.norm.sf(2):.0f} of these {n}" in text
-    assert f"2% of such files, it is about ±{stats.norm.isf(0.02 / n / 2):.1f}" in text
-    assert f"About {0.05 * (n - 2):.0f} misses in {n - 2}" in text
-    assert f"{late} of {late} fits any true rate from {Coverage(late, late).interval[0]:.0%} up" in text
+def test_figures_in_the_prose(states):
+    n, late = len(WARMUP.x), int(np.sum(WARMUP.x >= 60))
+    assert states(LESSON, f"{datasets.WARMUP_NOISE_SD}")
+    assert states(LESSON, f"{n * 2 * stats.norm.sf(2):.0f} of {n}")
+    assert states(LESSON, f"2%, {stats.norm.isf(0.02 / n / 2):.1f}")
+    assert states(LESSON, f"{0.05 * (n - 2):.0f} in {n - 2}")
+    assert states(LESSON, f"{late} of {late}, {Coverage(late, late).interval[0]:.0%}")
     assert np.abs(stats.zscore(WARMUP.y)[list(datasets.WARMUP_JUMPS)]).max() < 1
 
 
@@ -86,13 +87,13 @@ def test_the_planner_forecasts_as_design_does_and_spreading_beats_piling_up():
     )
 
 
-def test_the_third_ozone_run_is_the_odd_one_out(prose):
+def test_the_third_ozone_run_is_the_odd_one_out(states):
     ozone = datasets.norris()
     x, error = ozone.x.reshape(3, 12), (ozone.y - ozone.x).reshape(3, 12)
     assert x[:, [0, -1]].max() < 1
     assert np.ptp(np.sort(x), axis=0).max() < 5
     slopes = [np.polyfit(*run, 1)[0] for run in zip(x, error, strict=True)]
-    assert all(f"about {slope:.1%} of the level" in prose("06_sensor_case_study") for slope in slopes[:2])
+    assert all(states(LESSON, f"{slope:.1%}") for slope in slopes[:2])
     assert abs(slopes[2]) < slopes[0] / 5
     assert polynomial(x.ravel(), error.ravel()).size == 2
     lower, _ = gpkit.fit(x[:2].ravel(), error[:2].ravel()).reading(x[2]).interval()

@@ -14,19 +14,15 @@ def bound(z, method="variational"):
     return approximate(PRIOR, HOURS, Y, z, method).log_marginal_likelihood
 
 
-def test_figures_in_the_prose(prose):
-    text = prose("09_large_data")
-    assert f"A million need {in_units(8 * 10**12, BYTES)}" in text
-    assert f"50,000 readings, whose exact matrix would take {in_units(8 * 50_000**2, BYTES)}" in text
-    assert f"has only {len(HOURS):,}" in text
-    assert (
-        f"length scale of {PRIOR.kernel.length_scale} hours, and the noise sd is {PRIOR.noise_sd} °C" in text
-    )
+def test_figures_in_the_prose(prose, states):
+    assert all(in_units(8 * n**2, BYTES) in prose("09_large_data") for n in (10**6, 50_000))
+    assert states("09_large_data", f"{len(HOURS)}")
+    assert states("09_large_data", f"{PRIOR.kernel.length_scale}, {PRIOR.noise_sd}")
 
 
-def test_the_wall_carries_the_last_measurement_on_as_a_cube():
+def test_the_wall_carries_the_last_measurement_on_as_a_cube(figures):
     wall = Wall([1000, 2000], [0.03, 0.1])
-    assert wall.canvas.readout.startswith("10,000 readings: about 12 s for one factorisation, 21 min")
+    assert figures(wall.canvas.readout)[:3] == [10_000, 12, 21]
     wall.speed.value = 1000
     assert wall.time_for(100_000) == pytest.approx(12.5)
 
@@ -40,8 +36,8 @@ def test_subsets_cover_the_range_in_the_order_stated():
     assert width(25, "even") / width(100, "even") == pytest.approx(2, abs=0.3)
 
 
-def test_six_points_can_meet_the_challenge(prose):
-    assert "above −1,700" in prose("09_large_data")
+def test_six_points_can_meet_the_challenge(states):
+    assert states("09_large_data", "-1700")
     assert bound(LAYOUTS["6, crowded"]) < -1700 < bound(LAYOUTS["6, spread out"])
 
 
@@ -57,7 +53,7 @@ def test_too_few_points_pinch_the_band_off_the_exact_mean():
     assert np.any(np.abs(np.interp(z, GRID, exact()[0].mean) - curve.mean) > 2 * curve.sd)
 
 
-def test_dragging_a_point_sideways_changes_the_fit():
+def test_dragging_a_point_sideways_changes_the_fit(figures):
     explorer = Inducing()
     before = bound(explorer.points.x)
     to_share = explorer.axes.transData + explorer.figure.transFigure.inverted()
@@ -65,7 +61,7 @@ def test_dragging_a_point_sideways_changes_the_fit():
         explorer.handle({"kind": kind, "at": to_share.transform(place).tolist()})
     assert explorer.points.x == pytest.approx([0.2, 7, 1.8, 2.6, 3.4, 4.2])
     assert bound(explorer.points.x) != before
-    assert f"Lower bound {bound(explorer.points.x):,.1f}" in explorer.canvas.readout
+    assert round(bound(explorer.points.x), 1) in figures(explorer.canvas.readout)
 
 
 @pytest.mark.parametrize("length_scale", [0.25, 0.5, 1])

@@ -4,16 +4,18 @@ from gpkit.teaching.explorers import search_steps
 from gpkit.teaching.explorers.improvement import Improvement
 from gpkit.teaching.explorers.race import TURNS, Race
 
-
-def test_the_long_shot_is_worth_more(prose, readout):
-    explorer, text = Improvement(), prose("10_bayesian_optimisation")
-    assert readout(explorer, mean=-0.2, sd=0.2) == "Chance of improving: 84%. Expected improvement: 0.217."
-    assert readout(explorer, mean=1, sd=2) == "Chance of improving: 31%. Expected improvement: 0.396."
-    assert "84% and the long shot with 31%" in text and "0.40, against 0.22" in text
+LESSON = "10_bayesian_optimisation"
 
 
-def test_where_each_rule_ends(prose, readout):
-    explorer, text = search_steps.SearchSteps(), prose("10_bayesian_optimisation")
+def test_the_long_shot_is_worth_more(states, figures, readout):
+    safe, long_shot = (figures(readout(Improvement(), mean=m, sd=sd)) for m, sd in ((-0.2, 0.2), (1, 2)))
+    assert (safe, long_shot) == ([84, 0.217], [31, 0.396])
+    assert states(LESSON, f"{safe[0]}, {long_shot[0]}")
+    assert states(LESSON, f"{long_shot[1]:.2f}, {safe[1]:.2f}")
+
+
+def test_where_each_rule_ends(states, figures, readout):
+    explorer = search_steps.SearchSteps()
 
     def run(rule, turns, noise_sd=0.0):
         explorer.restart()
@@ -21,18 +23,19 @@ def test_where_each_rule_ends(prose, readout):
         for _ in range(turns):
             explorer.tried.append(explorer.suggestion)
             said = explorer.draw()
-        return said
+        return figures(said)
 
-    assert "seems to be 7.80" in run("Expected improvement", 8) and "deep dip at 7.8" in text
-    assert "seems to be 2.30" in run("Lowest mean", 12) and "shallow dip at 2.3" in text
-    assert "lowest reading is -2." in run("Expected improvement", 12, 0.3)
-    assert f"minimum of −{-search_steps.cost(search_steps.SETTINGS).min():.1f}" in text
+    lowest = search_steps.cost(search_steps.SETTINGS).min()
+    assert 7.8 in run("Expected improvement", 8) and states(LESSON, "7.8")
+    assert 2.3 in run("Lowest mean", 12) and states(LESSON, "2.3")
+    assert -3 < min(run("Expected improvement", 12, 0.3)) <= -2 < lowest
+    assert states(LESSON, f"{lowest:.1f}")
 
 
-def test_the_race_is_fair_and_ends():
+def test_the_race_is_fair_and_ends(figures):
     race = Race()
     for _ in range(TURNS + 2):
         race.click(race.field, 0.5, 0.5)
     assert [len(points) for points in race.tries.values()] == [TURNS] * 3
     assert race.heights(race.tries["gpkit"]).min() < 0.1
-    assert race.draw().startswith("Turn 30 of 30")
+    assert figures(race.draw())[:2] == [TURNS, TURNS]

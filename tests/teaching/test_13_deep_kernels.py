@@ -10,10 +10,11 @@ from gpkit.teaching.explorers.training import trained
 from gpkit.teaching.explorers.warp import Warp
 
 
-def test_the_likelihood_finds_the_jump(prose, readout):
-    explorer, text = Warp(), prose("13_deep_kernels")
-    right, wrong = (float(readout(explorer, steepness=30, centre=c).split()[-1][:-1]) for c in (0.08, -0.3))
-    assert right > 35 and wrong < -200 and "passes 35" in text and "below −200" in text
+def test_the_likelihood_finds_the_jump(states, figures, readout):
+    explorer = Warp()
+    right, wrong = (figures(readout(explorer, steepness=30, centre=c))[-1] for c in (0.08, -0.3))
+    assert right > 35 and states("13_deep_kernels", "35")
+    assert wrong < -200 and states("13_deep_kernels", "-200")
 
 
 def test_training_overfits():

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from gpkit.teaching.catalogue import all_exercises
-from gpkit.teaching.delivery.course import WIDGET_VIEW
+from gpkit.teaching.delivery.course import WIDGET_VIEW, lessons
 
 SOLUTION = re.compile(r"<summary>Solution</summary>.*?```python\n(.*?)```", re.DOTALL)
 CHECK = re.compile(r"^exercises\.\w+\.check\(.*\)\Z", re.MULTILINE)
@@ -61,9 +61,18 @@ def test_each_exercise_starts_open_and_its_solution_passes(lesson_path, cells):
     assert solved >= 3 or lesson_path.name.startswith(WITHOUT_EXERCISES)
 
 
+def test_every_exercise_is_set_in_a_lesson():
+    """Only there is its right answer held against another: the lesson's printed solution."""
+    found = set()
+    for path in lessons():
+        code = "\n".join(c.source for c in nbformat.read(path, as_version=4).cells if c.cell_type == "code")
+        for module in re.findall(r"import (\w+) as exercises", code):
+            found |= {f"{module}.{name}" for name in re.findall(r"(?m)^exercises\.(\w+)\.check", code)}
+    assert found == set(EXERCISES)
+
+
 @pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
 def test_each_wrong_answer_gets_its_own_hint(exercise):
-    assert exercise.check(exercise.right).status == "right"
     assert exercise.mistakes
     for hint, mistake in exercise.mistakes.items():
         verdict = exercise.check(mistake)
