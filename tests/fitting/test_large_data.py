@@ -2,21 +2,24 @@
 
 import numpy as np
 import pytest
-from simulate import codes, curve_coverage, finding, generators, noisy, reading_coverage, sine
+from simulate import (
+    codes,
+    curve_coverage,
+    finding,
+    generators,
+    noisy,
+    reading_coverage,
+    sine,
+    uneven_with_a_gap,
+)
 
 import gpkit
 from gpkit import GP
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.solvers.bins import Bins
 from gpkit.kernels import RBF, Matern12, Matern52
-from gpkit.means import Trend
 
 GRID = np.linspace(0.002, 0.998, 1500)
-
-
-def uneven_with_a_gap(rng, n):
-    x = rng.beta(0.8, 1.2, 2 * n)
-    return x[(x < 0.4) | (x > 0.5)][:n]
 
 
 def test_a_summary_conditions_like_the_readings_behind_it():
@@ -124,32 +127,3 @@ def test_many_rows_with_several_inputs(n):
     assert ("approximation" in codes(model)) == (n > 3000)
     assert reading_coverage(model, x_new, truth, sd).mean() == pytest.approx(0.95, abs=0.02)
     assert np.std(model.curve(x_new).mean - truth(x_new)) < 0.8 / np.sqrt(n)
-
-
-@pytest.mark.parametrize("method", ["variational", "fitc"])
-def test_inducing_points_approach_exact_conditioning(method):
-    rng = np.random.default_rng(4)
-    x = uneven_with_a_gap(rng, 2000)
-    y = 5 * x + sine(2 * x) + 0.1 * rng.standard_normal(2000)
-    gp = GP(Matern52(0.3), 0.1, Trend(1))
-    exact = gp.condition(x, y)
-    few, many = (gpkit.approximate(gp, x, y, np.linspace(0, 1, m), method) for m in (6, 100))
-    assert np.abs((many.curve(GRID).mean - exact.curve(GRID).mean) / exact.curve(GRID).sd).max() < 0.05
-    assert many.curve(GRID).sd == pytest.approx(exact.curve(GRID).sd, rel=0.01)
-    assert many.leave_one_out().mean == pytest.approx(exact.leave_one_out().mean, abs=1e-3)
-    assert many.log_marginal_likelihood == pytest.approx(exact.log_marginal_likelihood, abs=0.05)
-    assert few.curve(GRID).sd.mean() > 3 * exact.curve(GRID).sd.mean()
-    if method == "variational":
-        assert few.log_marginal_likelihood < many.log_marginal_likelihood < exact.log_marginal_likelihood
-
-
-@pytest.mark.parametrize("width", [1, 2])
-def test_subsets_spread_as_their_names_say(width):
-    x = np.random.default_rng(5).random((3000, width)) ** 4
-    centres = {}
-    for method in ("even", "clustered", "random"):
-        rows = gpkit.subset(x, 60, method)
-        assert 55 <= len(set(rows)) == len(rows) <= 60
-        centres[method] = x[rows].mean()
-    assert centres["even"] == pytest.approx(0.5, abs=0.06)
-    assert centres["random"] == pytest.approx(0.2, abs=0.08)

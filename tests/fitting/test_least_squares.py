@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pytest
 from scipy import stats
+from simulate import codes, drifting
 
 import gpkit
 
@@ -51,3 +52,9 @@ def test_every_row_counts(n, width, levels, name, degree, is_weighted):
     assert np.array(model.curve(x[-4:]).interval()) == interval(variance * leverage)
     if not is_weighted:
         assert np.array(model.reading(x[-4:]).interval()) == interval(variance * (1 + leverage))
+
+
+def test_a_long_log_with_drift_is_told_that_least_squares_ignores_it():
+    x = np.linspace(0, 1, 2000)
+    model = gpkit.fit(x, x + 0.01 * drifting(np.random.default_rng(0), 2000, 0.8), model="line")
+    assert codes(model) == {"residual-structure"}

@@ -19,6 +19,11 @@ def noisy(rng, n, truth=sine, sd=0.05, even=True):
     return x, truth(x) + (sd(x) if callable(sd) else sd) * rng.standard_normal(n)
 
 
+def uneven_with_a_gap(rng, n):
+    x = rng.beta(0.8, 1.2, 2 * n)
+    return x[(x < 0.4) | (x > 0.5)][:n]
+
+
 def drifting(rng, n, correlation):
     """Errors of sd 1, each correlated with the one before."""
     return signal.lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], rng.standard_normal(n + 500))[
