@@ -59,7 +59,11 @@ class Kernel(ABC):
     def __mul__(self, other: "KernelLike") -> "Product":
         return Product.of(self, other)
 
-    __radd__, __rmul__ = __add__, __mul__
+    def __radd__(self, other: "KernelLike") -> "Sum":
+        return Sum.of(other, self)
+
+    def __rmul__(self, other: "KernelLike") -> "Product":
+        return Product.of(other, self)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from example_kernels import Cauchy
 import gpkit
 from gpkit import GP
 from gpkit.errors import InputError
-from gpkit.kernels import RBF, Constant, Formula, Kernel, RationalQuadratic
+from gpkit.kernels import RBF, Formula, Kernel, RationalQuadratic
 from gpkit.means import LinearMean
 
 X = np.linspace(0, 3, 30)
@@ -76,7 +76,21 @@ def test_numbers_and_functions_combine_with_kernels():
     assert (2 * RBF())(X) == pytest.approx(2 * RBF()(X))
     assert (RBF() * np.float64(2) + 3)(X) == pytest.approx(2 * RBF()(X) + 3)
     assert (gaussian + RBF() * gaussian)(X) == pytest.approx(RBF()(X) + RBF()(X) ** 2)
-    assert list((Constant() * gaussian).parameters()) == ["0.amplitude", "1.length_scale", "1.amplitude"]
+    assert list((2 * Formula(gaussian)).parameters()) == ["0.amplitude", "1.length_scale", "1.amplitude"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_factor_is_only_a_first_guess_for_tune():
+    doubled, plain = (gpkit.tune(GP(kernel, 0.3), X, Y) for kernel in (2 * RBF(), RBF()))
+    assert band(doubled) == pytest.approx(band(plain), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("factored", "plain"),
+    [(4 * RBF(), RBF(1, 2)), (RBF(0.5).on(0) * 4 + 9 * Cauchy(), RBF(0.5, 2).on(0) + Cauchy(1, 3))],
+)
+def test_fit_takes_a_factor_as_the_amplitude(factored, plain):
+    assert band(gpkit.fit(X, Y, kernel=factored)) == pytest.approx(band(gpkit.fit(X, Y, kernel=plain)))
 
 
 def test_a_formula_for_one_input_multiplies_over_several():

@@ -18,9 +18,9 @@ from gpkit.fitting.repeats import originals
 from gpkit.fitting.rounding import least_noise, resolution
 from gpkit.fitting.search import MODELS, Search
 from gpkit.fitting.solvers.large import fit_large, is_large
-from gpkit.kernels import Constant, Kernel, KernelLike, as_kernel
+from gpkit.kernels import KernelLike, as_kernel
 from gpkit.linalg import cholesky
-from gpkit.tuning.space import is_scalable
+from gpkit.tuning.amplitudes import with_one_amplitude
 
 MAX_INPUTS = 100
 
@@ -65,7 +65,8 @@ def fit(
     data, x_scales, y_scale = on_scales(data.take(is_first), transform or {}, names)
     _check_enough(data, search, len(y))
     if search.kernel:
-        search = replace(search, kernel=_with_amplitude(search.kernel, data.x))
+        cholesky(search.kernel(data.x[:: len(data) // 50 + 1]))  # refuses a formula that is no covariance
+        search = replace(search, kernel=with_one_amplitude(search.kernel, data.x))
     rounding = (step or 0.0) / np.sqrt(12) / (y_scale.slope(y[rows]).max() if y_scale else 1.0)
     data = replace(data, floor=least_noise(data, rounding, search))
     source = (np.cumsum(is_first) - 1)[first]  # for each of `rows`, its place in `data`
@@ -112,12 +113,6 @@ def _search(model: str, kernel: KernelLike | None, outliers: str) -> Search:
     if kernel is not None and model in ("line", "quadratic"):
         raise InputError(f"model={model!r} has no kernel. Leave out either model or kernel.")
     return Search(model, None if kernel is None else as_kernel(kernel))
-
-
-def _with_amplitude(kernel: Kernel, x: Array) -> Kernel:
-    """The search learns the size of the curve, so the caller's kernel needs a parameter for it."""
-    cholesky(kernel(x[:: len(x) // 50 + 1]))  # refuses a formula that is no covariance
-    return kernel if is_scalable(kernel, x) else Constant() * kernel
 
 
 def _names(labels: Sequence[object] | None, width: int) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Draw plausible parameters instead of picking the best: one Metropolis-Hastings chain, with two proposals.
 
-A random walk needs no gradient, and is the cheaper for a few parameters. Hamiltonian proposals keep their
-pace among dozens. `root` is a square root of the density's covariance, as `laplace.covariance_root` gives.
+A random walk needs no gradient and no warm-up, so it is the cheaper for a dozen draws of a few parameters.
+Hamiltonian proposals keep their pace among many. `root` is that of `laplace.covariance_root`.
 """
 
 from collections.abc import Callable, Iterator

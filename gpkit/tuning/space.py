@@ -12,6 +12,7 @@ from gpkit.arrays import Array
 from gpkit.errors import InputError
 from gpkit.gp import GP
 from gpkit.kernels import Kernel, Linear, OnInputs, Periodic, Product, Sum
+from gpkit.tuning.amplitudes import is_scalable, scaling
 from gpkit.tuning.likelihood import Score, score
 from gpkit.tuning.periodogram import likely_periods
 
@@ -211,26 +212,3 @@ def _leaves(kernel: Kernel, x: Array, prefix: str = "") -> Iterator[tuple[str, K
             )
     else:
         yield from ((prefix + name, kernel, x) for name in kernel.parameters())
-
-
-def scaling(kernel: Kernel) -> list[str]:
-    """The amplitudes that, all doubled, double every curve. Empty if the kernel has no such set."""
-    if not isinstance(kernel, Sum | Product | OnInputs):
-        return ["amplitude"] if "amplitude" in kernel.parameters() else []
-    by_part = [[f"{i}.{name}" for name in scaling(part)] for i, part in enumerate(kernel.parts)]
-    if isinstance(kernel, Product):
-        return next((names for names in by_part if names), [])
-    return [name for names in by_part for name in names] if all(by_part) else []
-
-
-def scaled(kernel: Kernel, gain: float) -> Kernel:
-    """The kernel with its variance multiplied by `gain`."""
-    values = kernel.parameters()
-    return kernel.with_parameters({name: float(gain**0.5 * np.sum(values[name])) for name in scaling(kernel)})
-
-
-def is_scalable(kernel: Kernel, x: Array) -> bool:
-    """Whether `scaled` does what it says. In a kernel of one's own, "amplitude" may mean something else."""
-    x = x[:: len(x) // 4 + 1]
-    expected = 4 * kernel.evaluate(x, x)
-    return bool(np.abs(scaled(kernel, 4).evaluate(x, x) - expected).max() <= 1e-9 * np.abs(expected).max())

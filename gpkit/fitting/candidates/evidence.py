@@ -21,7 +21,7 @@ from gpkit.predictive.component import Component
 from gpkit.predictive.kernels import Zero
 from gpkit.predictive.noise import EVEN, Correlation, Noise, NoiseShape, Observations
 from gpkit.predictive.polynomial import PolynomialTrend
-from gpkit.tuning.space import scaled
+from gpkit.tuning.amplitudes import scaled
 
 RATIO_STEP = 0.8
 LOG_RATIOS = np.arange(np.log(1e3), np.log(1e-15), -RATIO_STEP)  # noise variance over signal variance

@@ -10,10 +10,11 @@ from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, lo
 from gpkit.fitting.readings import polynomial_for
 from gpkit.gp import GP
 from gpkit.kernels import Kernel, Matern52, Periodic, Stationary
+from gpkit.tuning.amplitudes import scaled
 from gpkit.tuning.laplace import covariance_root, log_volume
 from gpkit.tuning.optimiser import SUBSET_ABOVE, best_optimum, local_optimum, starts
 from gpkit.tuning.sampler import random_walk
-from gpkit.tuning.space import Space, kind, scaled
+from gpkit.tuning.space import Space, kind
 
 SAMPLE_UP_TO = 200  # points; beyond, the peak is narrow enough to stand for the rest
 
