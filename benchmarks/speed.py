@@ -10,6 +10,7 @@ import sys
 import time
 import tracemalloc
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -18,10 +19,18 @@ from threadpoolctl import threadpool_limits
 import gpkit
 from benchmarks import peers
 from gpkit import datasets
+from gpkit.datasets.problems import three_sensors
 from gpkit.diagnostics import rmse
+from gpkit.fitting.candidates.evidence import Hypothesis, score_kernel
 from gpkit.fitting.leave_one_out import leave_one_out
+from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.kernels import RBF, Matern52, Periodic, RationalQuadratic
+from gpkit.multi_output.joint import Joint
+from gpkit.tuning.laplace import covariance_root
 from gpkit.tuning.likelihood import score
+from gpkit.tuning.optimiser import best_optimum
+from gpkit.tuning.sampler import hamiltonian, random_walk
+from gpkit.tuning.space import Space
 
 
 def race(title, contenders, seconds=4.0):
@@ -241,6 +250,71 @@ def everyday(_):
         )
 
 
+def fast_paths(_):
+    """Each second way to do one thing, beside the plain way."""
+    x, y = sample(300, 6)
+    gp = gpkit.GP(Matern52((1.0,) * 6), 0.1)
+    race(
+        "the likelihood, 300 points",
+        {
+            "in one triangle": lambda: likelihood(
+                score(gp.kernel, 0.1, x, y, x[:, :0], value_only=True).value
+            ),
+            "by conditioning": lambda: likelihood(gp.condition(x, y).log_marginal_likelihood),
+        },
+        2,
+    )
+    x1, y1 = sample(60)
+    data = Readings(x1[:, None], y1, np.ones(60), known=False, floor=0.0)
+    hypothesis = Hypothesis(data, polynomial_for(data, 1))
+    candidate = score_kernel("", hypothesis, Matern52(0.4))
+    race(
+        "the likelihood at 30 noise ratios, 60 points",
+        {
+            "tridiagonal": lambda: score_kernel("", hypothesis, Matern52(0.4)) and "",
+            "by conditioning": lambda: (
+                [candidate.at(i).posterior.log_marginal_likelihood for i in range(30)] and ""
+            ),
+        },
+        2,
+    )
+    model, grid = gpkit.fit(x1, y1), np.linspace(x1[0], x1[-1], 100_000)
+    race(
+        "bands at 100,000 points",
+        {
+            "interpolated": lambda: model.curve(grid) and "",
+            "exact": lambda: [model.curve(part) for part in np.split(grid, 20)] and "",
+        },
+        2,
+    )
+
+
+def proposals(_):
+    """Independent draws a second, for the median parameter, from each of the sampler's two proposals."""
+    few = Space(gpkit.GP(Matern52((1.0,) * 3), 0.1), *sample(60, 3))
+    sensors, rng = three_sensors(), np.random.default_rng(0)
+    scaled = [s.x[:, None] / 24 for s in sensors], [(s.y - s.y.mean()) / s.y.std() for s in sensors]
+    joint = Joint(*scaled, 2, rng)
+    for space, peak in ((few, best_optimum(few, [few.start()]).vector), (joint.space, joint.peak)):
+
+        def density(at, space=space):
+            result, gradient = space.evaluate(np.clip(at, -15, 15))
+            return result.value, gradient
+
+        root, limits = covariance_root(lambda at: density(at)[1], peak, 1.5), (-15, 15)
+        for name, draw in {
+            "random walk": partial(random_walk, space.value, peak, root, limits),
+            "Hamiltonian": partial(hamiltonian, density, peak, root),
+        }.items():
+            start = time.perf_counter()
+            draws = np.array(draw(1000, rng))
+            seconds = time.perf_counter() - start
+            # The variance of batch means gives the effective sample size.
+            effective = 25 * draws.var(axis=0) / draws.reshape(25, 40, -1).mean(axis=1).var(axis=0)
+            print(f"| 1,000 draws of {len(peak)} parameters | {name} | {seconds:.3g} | | |", end=" ")
+            print(f"{np.median(effective) / seconds:.0f} effective draws a second |")
+
+
 CASES = (
     small_fit,
     small_tune,
@@ -252,6 +326,8 @@ CASES = (
     bands,
     importing,
     everyday,
+    fast_paths,
+    proposals,
 )
 
 
