@@ -16,6 +16,7 @@ dependencies:
   - numpy
   - openpyxl>=3.1.5,<3.2
   - pillow
+  - python-dateutil>=2.9
   - scipy
   - threadpoolctl
   - tqdm

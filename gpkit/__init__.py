@@ -31,7 +31,7 @@ __all__ = [
 ]
 
 # Imported on first use, which keeps `import gpkit` light.
-_LAZY = {"load": "gpkit.calibration.saved", "make_report": "gpkit.report", "read_table": "gpkit.tables"}
+_LAZY = {"load": "gpkit.calibration.loading", "make_report": "gpkit.report", "read_table": "gpkit.tables"}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,19 +2,32 @@
 
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from collections import Counter
+from collections.abc import Callable, Sequence
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gpkit.calibration.job import TEMPLATE, Job
+from gpkit.calibration.job import Job
+from gpkit.calibration.job_file import make_job, template
+from gpkit.calibration.option import flag, options_of
+from gpkit.errors import InputError
 from gpkit.tables import add_reading_options, reading_options
 
 if TYPE_CHECKING:
     from gpkit.report import Report
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-SIGNED_OPTIONS = ("--at", "--tolerance", "--nominal")
+
+
+class Once(Action):
+    """argparse would let a repeated option keep its last value."""
+
+    def __call__(self, parser: ArgumentParser, given: Namespace, value: Any, name: str | None = None) -> None:
+        if getattr(given, self.dest, None) not in (None, value) and name:
+            raise InputError(f"{name} is given twice, and takes only one value.")
+        setattr(given, self.dest, value)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,15 +36,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         # From the first option on, all is JupyterLab's: the 9999 in "--port 9999" is no folder.
         ours = next((at for at, word in enumerate(words) if word.startswith("-")), len(words))
         words, for_jupyter = words[:ours], words[ours:]
-    arguments = _parser().parse_args(words)
-    arguments.for_jupyter = for_jupyter
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a character must not fail the run
     try:
-        return int(arguments.run(arguments) or 0)
+        arguments = _parser().parse_args(words)
+        arguments.for_jupyter = for_jupyter
+        return int(arguments.command(arguments) or 0)
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-    except (ValueError, MemoryError) as error:
+    except (InputError, MemoryError) as error:
         problem = str(error) or "There is not enough memory."
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -40,14 +53,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _report(arguments: Namespace) -> int:
-    from gpkit.calibration.job import make_job
     from gpkit.report import make_report
 
     given = {key: getattr(arguments, key, None) for key in Job.__struct_fields__}
     options: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     if arguments.transform:
         options["transform"] = dict(arguments.transform)
-    files, job = arguments.files, arguments.job
+        if len(options["transform"]) < len(set(arguments.transform)):
+            raise InputError("--transform is given twice for one column.")
+    files, job = _expanded(arguments.files), arguments.job
     if len(files) == 1 and make_job(job, **options).by is None:
         outputs = arguments.output or [Path(f"{files[0].stem}-report.{kind}") for kind in ("html", "json")]
         _tell(make_report(files[0], *outputs, job=job, **options))
@@ -61,33 +75,42 @@ def _report(arguments: Namespace) -> int:
         for output in arguments.output or [Path("reports")]
         for index in ([output] if output.suffix else [output / "index.html", output / "index.json"])
     ]
-    entries = make_fleet(files, *indexes, job=job, workers=arguments.workers, **options)
+    entries = make_fleet(files, *indexes, job=job, workers=arguments.workers or -1, **options)
     failed = [entry for entry in entries if entry.error is not None]
     for entry in failed:
         print(f"gpkit: no report for {entry.sensor}: {entry.error}", file=sys.stderr)
+    if verdicts := Counter(entry.verdict for entry in entries if entry.verdict):
+        print("Verdicts:", ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()))
     print(
         f"Wrote {len(entries) - len(failed)} of {len(entries)} reports. Index:", ", ".join(map(str, indexes))
     )
     return SOME_FAILED if failed else 0
 
 
+def _expanded(names: list[str]) -> list[Path]:
+    """Windows leaves probe*.csv to the program."""
+    found = ([name] if Path(name).exists() else sorted(glob(name)) or [name] for name in names)  # noqa: PTH207
+    return [Path(name) for each in found for name in each]
+
+
 def _tell(report: "Report") -> None:
     """The result in brief, and how the columns were understood."""
-    c = report.context
-    roles = {
-        "x": c.x.name,
-        "y": c.y.name,
-        "neither": f"neither column (its uncertainty applies to {c.y.name})",
-    }
+    from gpkit.report.sections.verdict import banner
+
+    c, result = report.context, report.result
+    neither = f"neither column (its uncertainty applies to {c.y.name})"
+    reference = {"x": c.x.name, "y": c.y.name}.get(c.roles.reference, neither)
     print(f"{c.y.label} against {', '.join(quantity.label for quantity in c.inputs)}")
-    print(f"  {c.model.used.sum():,} of {len(c.model.y):,} readings used; largest U {c.largest_u}")
-    print(
-        f"  Reference values: {roles[c.roles.reference]}."
-        + " Change with --reference." * (not c.job.reference)
-    )
-    if over_span := report.result.stated.over_span:
-        print(f"  Verdict: {report.result.verdict} (over the whole range: {over_span.verdict})")
-    for sentence in (*c.data.notes, *report.findings):
+    print(f"  {result.used.sum():,} of {len(result.used):,} readings used; largest U {c.largest_u}")
+    print(f"  Reference values: {reference}." + " Change with --reference." * (not c.job.reference))
+    if len(result.stages) > 1:
+        print(f"  Stages: {', '.join(map(str, result.names))}. The result is the last one's.")
+    if c.measured:
+        both_ways = ", rising and falling" * bool(c.measured.direction.any())
+        print(f"  Set points: {c.measured.setting.max() + 1}{both_ways}.")
+    if verdict := banner(c):
+        print(f"  Verdict: {result.verdict}. {verdict.text}")
+    for sentence in (*c.data.origin.notes, *report.findings):
         print(f"  {sentence}")
 
 
@@ -112,8 +135,8 @@ def _template(arguments: Namespace) -> None:
     from gpkit.report import files
 
     if arguments.file.exists():
-        raise ValueError(f"{arguments.file} exists already. Name another file.")
-    files.write(arguments.file, [TEMPLATE.read_bytes()])
+        raise InputError(f"{arguments.file} exists already. Name another file.")
+    files.write(arguments.file, [template().encode()])
     print(f"Wrote {arguments.file}. Fill it in, then add --job {arguments.file} to gpkit report.")
 
 
@@ -135,7 +158,8 @@ def _parser() -> ArgumentParser:
 
     def command(name: str, run: object, text: str) -> ArgumentParser:
         subparser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
-        subparser.set_defaults(run=run)
+        subparser.set_defaults(command=run)
+        subparser.register("action", None, Once)
         return subparser
 
     lab = command("lab", _lab, "open the lessons in JupyterLab; further options go to JupyterLab")
@@ -145,12 +169,12 @@ def _parser() -> ArgumentParser:
         "folder", nargs="?", type=Path, default=Path("gpkit-course"), help="default: gpkit-course"
     )
     _add_report_options(
-        command("report", _report, "write a calibration report from a CSV, text or XLSX file")
+        command("report", _report, "write a calibration report from a text file or a workbook")
     )
 
     apply = command("apply", _apply, "convert new readings with a saved calibration")
     apply.add_argument("calibration", type=Path, help="the .json that gpkit report wrote")
-    apply.add_argument("readings", type=Path, help="a CSV, text or XLSX file")
+    apply.add_argument("readings", type=Path, help="a text file or a workbook")
     apply.add_argument("--column", metavar="COL", help="the readings' column, by name or 1-based number")
     apply.add_argument("--given", choices=("x", "y"), help="which of the calibration's axes the readings are")
     apply.add_argument(
@@ -158,14 +182,14 @@ def _parser() -> ArgumentParser:
     )
     add_reading_options(apply)
 
-    template = command("template", _template, "write a commented job file to fill in")
-    template.add_argument("file", nargs="?", type=Path, default=Path("job.toml"), help="default: job.toml")
+    blank = command("template", _template, "write a commented job file to fill in")
+    blank.add_argument("file", nargs="?", type=Path, default=Path("job.toml"), help="default: job.toml")
     return parser
 
 
 def _add_report_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="several files give a report each, and an index")
+    add("files", nargs="+", metavar="FILE", help="several files give a report each, and an index")
     add(
         "-o",
         "--output",
@@ -174,67 +198,40 @@ def _add_report_options(parser: ArgumentParser) -> None:
         metavar="OUT",
         help=".html, .pdf, .xlsx or .json; repeatable",
     )
-    add("--x", action="append", metavar="COL", help="an input, by name or 1-based number; repeatable")
-    add("--y", metavar="COL", help="the column to fit")
-    add("--at", type=_items, metavar="20,25,30", help="where to state results")
     add("--job", type=Path, metavar="JOB.toml", help="lab, client, type B terms and more: see gpkit template")
-    add("--lang", choices=("en", "zh"))
-    add("--by", metavar="COL", help="a report for each value in this column, and an index")
-    add("--workers", type=int, default=-1, metavar="N", help="processes for a fleet; default: one per core")
-
-    add = parser.add_argument_group("the fit").add_argument
-    add("--model", choices=("auto", "gp", "line", "quadratic"))
-    add("--noise-sd", type=float, metavar="SD", help="the standard deviation of a reading, if it is known")
-    add("--noise-column", metavar="COL", help="a column with each reading's standard deviation")
-    add(
-        "--transform",
-        action="append",
-        type=_pair,
-        metavar="COL=HOW",
-        help="log or box-cox, of x, y or a column",
-    )
-    add("--outliers", choices=("exclude", "keep"))
-    add("--include", action="extend", type=_lines, metavar="LINES", help="lines that must be used: 14,20-22")
-    add("--exclude", action="extend", type=_lines, metavar="LINES", help="lines that must not be used")
-
-    add = parser.add_argument_group("uncertainty and conformity").add_argument
-    add("--reference", choices=("x", "y", "neither"), help="the column that holds the reference values")
-    add("--reference-u", type=float, metavar="U", help="the reference's standard uncertainty, in its unit")
-    add("--reference-percent", type=float, metavar="P", help="a further part of it, in %% of its value")
-    add("--resolution", type=float, metavar="D", help="the instrument's smallest step")
-    add("--floor", type=float, metavar="U", help="the smallest U to state, in the reference's unit")
-    add("--level", type=float, metavar="P", help="the coverage probability; default: 0.95")
-    add("--tolerance", metavar="T", help="0.5, 1%%, 0.1+1%%, LOWER:UPPER, :UPPER or LOWER:")
-    add("--nominal", type=float, metavar="VALUE", help="what y should be, if no column is its reference")
-    add("--rule", choices=("guard-band", "simple"), help="the decision rule; default: guard-band")
+    add("--workers", type=int, metavar="N", help="processes for a fleet; default: one per core")
+    for key, kind, option in options_of(Job):
+        if not option.metavar:
+            continue
+        if option.heading:
+            add = parser.add_argument_group(option.heading).add_argument
+        text = option.help.replace("%", "%%") + "; repeatable" * option.repeats
+        if kind is bool:
+            add(flag(key), action="store_true", default=None, help=text)
+        else:
+            action = "extend" if option.repeats else Once
+            add(flag(key), action=action, type=_explaining(option.parse), metavar=option.metavar, help=text)
     add_reading_options(parser)
+
+
+def _explaining(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """argparse shows the message of its own exception only."""
+
+    def parsed(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise ArgumentTypeError(f'"{text}" is not a number' if parse is float else error) from None
+
+    return parsed
 
 
 def _with_signs(words: Sequence[str]) -> list[str]:
     """argparse takes the -20,0,20 in "--at -20,0,20" for an option, unless "=" joins the two."""
     joined: list[str] = []
     for word in words:
-        if joined and joined[-1] in SIGNED_OPTIONS and re.match(r"-[\d.]", word):
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-[\d.]", word):
             joined[-1] += f"={word}"
         else:
             joined.append(word)
     return joined
-
-
-def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _pair(text: str) -> tuple[str, str]:
-    column, _, how = text.rpartition("=")
-    if not column or how not in ("log", "box-cox"):
-        raise ArgumentTypeError(f'"{text}" is not like y=log, x=log or Pressure=box-cox')
-    return column, how
-
-
-def _lines(text: str) -> list[int]:
-    spans = [re.fullmatch(r"(\d{1,7})(?:-(\d{1,7}))?", item) for item in _items(text)]
-    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans]
-    if not all(ranges):
-        raise ArgumentTypeError(f'"{text}" is not a list of lines, such as 14,20-22')
-    return [line for lines in ranges for line in lines]

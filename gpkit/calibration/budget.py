@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
+import scipy
 
-from gpkit.arrays import Array, Mask
-from gpkit.calibration.job import Job
+from gpkit.arrays import Array, Indices, Mask
+from gpkit.calibration.distribution import EDGES, REACH, Distribution, cdf_of_sum
 from gpkit.calibration.roles import Axis, Roles
-from gpkit.prediction import Prediction, coverage_factor
+from gpkit.calibration.uncertainties import Source, Uncertainties
+from gpkit.prediction import coverage_factor
 
-Source = Literal["fit", "repeatability", "reference", "resolution", "other"]
+# The scatter of readings about the curve holds these already.
+IN_SCATTER = ("resolution", "hysteresis", "zero-return", "misfit")
+# Points whose terms have the same proportions, to one part in this many, share a distribution.
+PROPORTIONS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,10 @@ class Term:
     sensitivity: Array | float = 1.0
     dof: Array | float = np.inf
     counted: Mask | bool = True
+    distribution: Distribution = "normal"
+    least_k: float = 0.0
     name: str = ""
+    unit: str | None = None
 
     @property
     def u(self) -> Array:
@@ -34,18 +41,19 @@ class Term:
     def is_type_a(self) -> bool:
         return self.source in ("fit", "repeatability")
 
+    @property
+    def is_bounded(self) -> bool:
+        """Limits that are themselves in doubt, as finite degrees of freedom say, bound nothing."""
+        return self.distribution != "normal" and bool(np.all(np.isinf(self.dof)))
+
 
 @dataclass(frozen=True, eq=False)
 class Budget:
-    """The fit is the first term."""
+    """The first term is type A: the fit of the curve, or the repeatability of a measured mean."""
 
     terms: tuple[Term, ...]
-    level: float
+    rules: Uncertainties
     floor: Array | float = 0.0
-
-    @property
-    def u_fit(self) -> Array:
-        return self.terms[0].u
 
     @cached_property
     def u(self) -> Array:
@@ -65,17 +73,12 @@ class Budget:
 
     @cached_property
     def k(self) -> Array:
-        """Below about 6 degrees of freedom that formula lets a further term lower U. This does not."""
-        share, dof = self._type_a
-        alone = coverage_factor(dof, self.level) * np.sqrt(share)
-        return np.maximum(coverage_factor(self.dof, self.level), alone)
-
-    @cached_property
-    def _type_a(self) -> tuple[Array, Array]:
-        """(share, dof). Fit and repeatability rest on one estimate of the scatter, so they are one term."""
-        terms = [term for term in self.terms if term.is_type_a]
-        dof = np.where(terms[-1].counted, terms[-1].dof, terms[0].dof)
-        return np.sum([self.share(term) for term in terms], axis=0), dof
+        if self.rules.k:
+            return np.full_like(self.u, self.rules.k)
+        k = coverage_factor(self.dof, self.rules.level)
+        for rows, cdf in self._shaped:
+            k[rows] = np.interp((1 + self.rules.level) / 2, cdf, EDGES)
+        return np.maximum(k, self._least_k)
 
     @cached_property
     def expanded(self) -> Array:
@@ -86,54 +89,105 @@ class Budget:
     def is_floored(self) -> Mask:
         return self.k * self.u < self.floor
 
+    @property
+    def is_shaped(self) -> bool:
+        """Whether a bounded term, and not Student's t, gave k anywhere."""
+        return bool(self._shaped) and not self.rules.k
+
+    def probability(self, lower: Array, upper: Array) -> Array:
+        """That the error of each result lies between these."""
+        scale = np.maximum(self.expanded / self.k, 1e-150)  # u, or more where a floor raised U
+        ends = np.array([lower, upper]) / scale
+        below = scipy.special.stdtr(self.dof, ends)
+        for rows, cdf in self._shaped:
+            below[:, rows] = np.interp(ends[:, rows], EDGES, cdf, left=0, right=1)
+        return np.asarray(below[1] - below[0])
+
     def times(self, factor: Array) -> "Budget":
         """The same budget, for a result that moves `factor` times as far."""
         terms = tuple(replace(term, sensitivity=term.sensitivity * factor) for term in self.terms)
-        return Budget(terms, self.level, self.floor * np.abs(factor))
+        return replace(self, terms=terms, floor=self.floor * np.abs(factor))
 
     def with_fit_times(self, factor: Array | float) -> "Budget":
         """What more or fewer readings would do: they change the fit's term and no other."""
         fit, *others = self.terms
         return replace(self, terms=(replace(fit, size=fit.size * factor), *others))
 
+    def without(self, source: Source) -> "Budget":
+        return replace(self, terms=tuple(term for term in self.terms if term.source != source))
 
-def needs_slope(job: Job, roles: Roles) -> bool:
-    """Whether any uncertainty lies on the x axis."""
-    on_reference = job.reference_u or job.reference_percent or job.floor
-    axes = [on_reference and roles.reference_axis, job.resolution and roles.instrument_axis]
-    return "x" in [*axes, *(given.axis for given in job.type_b)]
+    @cached_property
+    def _type_a(self) -> tuple[Array, Array]:
+        """(share, dof). Fit and repeatability rest on one estimate of the scatter, so they are one term."""
+        terms = [term for term in self.terms if term.is_type_a]
+        dof = np.where(terms[-1].counted, terms[-1].dof, terms[0].dof)
+        return np.sum([self.share(term) for term in terms], axis=0), dof
+
+    @cached_property
+    def _least_k(self) -> Array:
+        """Below about 6 degrees of freedom the formula lets a further term lower U. This does not."""
+        share, dof = self._type_a
+        own = [term.least_k * np.sqrt(self.share(term)) for term in self.terms if term.least_k]
+        return np.asarray(np.max([coverage_factor(dof, self.rules.level) * np.sqrt(share), *own], axis=0))
+
+    @cached_property
+    def _shaped(self) -> list[tuple[Indices, Array]]:
+        """Points where a bounded term dominates, with the distribution of their error over u."""
+        bounded = [term for term in self.terms if term.is_bounded]
+        if not bounded or self.rules.dominant_share is None:
+            return []
+        shares = np.array([self.share(term) for term in bounded])
+        dominates = shares.max(axis=0) >= self.rules.dominant_share
+        rows = np.flatnonzero(dominates & (self._least_k < REACH / 2))  # beyond that, t's tails decide k
+        if not len(rows):
+            return []
+        rest = np.maximum(1 - shares[:, rows].sum(axis=0), 1e-9)
+        inverse_dof = np.minimum(1 / (rest**2 * self.dof[rows]), 1)
+        figures = np.vstack([np.sqrt(shares[:, rows]), np.sqrt(rest), inverse_dof])
+        steps = np.round(figures * PROPORTIONS).astype(np.intp)
+        order = np.lexsort(steps)
+        starts = np.flatnonzero(np.diff(steps[:, order], prepend=-1).any(axis=0))
+        shaped = []
+        for same in np.split(order, starts[1:]):
+            *sds, sd_rest, inverse = (steps[:, same[0]] / PROPORTIONS).tolist()
+            shapes = tuple((term.distribution, sd) for term, sd in zip(bounded, sds, strict=True))
+            shaped.append((rows[same], cdf_of_sum(shapes, sd_rest, 1 / inverse if inverse else np.inf)))
+        return shaped
 
 
 def make_budget(
-    job: Job, roles: Roles, x: Array, slope: Array, curve: Prediction, reading: Prediction | None = None
+    rules: Uncertainties, roles: Roles, x: Array, y: Array, slope: Array, first: Term, scatter: Term | None
 ) -> Budget:
-    """In y's unit, for the curve at x or, given `reading`, for one new reading there.
+    """In y's unit, for the values y at x or, given the `scatter` of readings, for one new reading there.
 
-    The type B terms are added after the fit: an error that all points share does not average down.
+    The type B terms are added to `first`: an error that all points share does not average down.
     """
     # A percentage is of the quantity measured, never of its error.
-    values = {"x": x, "y": curve.mean if roles.y_is == "value" else x}
+    values = {"x": x, "y": y if roles.y_is == "value" else x}
     sensitivities: dict[Axis, Array | float] = {"x": slope, "y": 1.0}
-
-    def type_b(source: Source, size: Array | float, axis: Axis) -> Term:
-        return Term(source, size, axis, sensitivities[axis])
-
-    terms = [Term("fit", curve.scale, dof=curve.dof)]
-    resolution = type_b("resolution", (job.resolution or 0.0) / np.sqrt(12), roles.instrument_axis)
-    if reading is not None:
-        scatter = np.sqrt(np.maximum(reading.scale**2 - curve.scale**2, 0))
-        # The scatter of rounded readings already holds their rounding, so only the larger one counts.
-        shows = scatter >= resolution.u
-        terms.append(Term("repeatability", scatter, dof=reading.dof, counted=shows))
-        resolution = replace(resolution, counted=~shows)
-    if job.reference_u is not None or job.reference_percent is not None:
-        axis = roles.reference_axis
-        size = (job.reference_u or 0.0) + (job.reference_percent or 0.0) / 100 * np.abs(values[axis])
-        terms.append(type_b("reference", size, axis))
-    if job.resolution:
-        terms.append(resolution)
-    for given in job.type_b:
-        own = given.standard_uncertainty * (np.abs(values[given.axis]) / 100 if given.percent else 1.0)
-        sensitivity = given.sensitivity * sensitivities[given.axis]
-        terms.append(Term("other", own, given.axis, sensitivity, given.dof or np.inf, name=given.name))
-    return Budget(tuple(terms), job.level, (job.floor or 0.0) * np.abs(sensitivities[roles.reference_axis]))
+    terms = [
+        Term(
+            given.source,
+            given.at(x, values[given.axis]),
+            given.axis,
+            given.sensitivity * sensitivities[given.axis],
+            given.dof or np.inf,
+            distribution=given.distribution,
+            least_k=given.least_k,
+            name=given.name,
+            unit=given.unit,
+        )
+        for given in rules.terms
+    ]
+    if scatter:  # only the larger counts: the scatter, or the terms that it holds
+        shows = scatter.u**2 >= sum(term.u**2 for term in terms if term.source in IN_SCATTER)
+        terms = [replace(term, counted=~shows) if term.source in IN_SCATTER else term for term in terms]
+        # One reading lies at an edge of the hysteresis loop and not anywhere inside it, so k is not lowered.
+        terms = [
+            replace(term, distribution="normal") if term.source == "hysteresis" else term for term in terms
+        ]
+        terms.insert(0, replace(scatter, counted=shows))
+    # A comparison states an error, whose unit is the reference's own.
+    is_direct = roles.is_comparison and not scatter
+    floor = rules.floor * (1.0 if is_direct else np.abs(sensitivities[roles.reference_axis]))
+    return Budget((first, *terms), rules, floor)

@@ -35,7 +35,7 @@ class Checks:
 
 
 def check(calibration: Calibration, flexible: Values, models: dict[str, Model]) -> Checks:
-    model, level = calibration.model, calibration.job.level
+    model, level = calibration.model, calibration.uncertainties.level
     y, left_out = model.y[model.used], model.leave_one_out()
     half_width = coverage_factor(left_out.dof, level) * left_out.scale
     residuals = np.divide(y - left_out.mean, half_width, out=np.zeros(len(y)), where=half_width > 0)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpkit.arrays import Array, Indices, Mask
-from gpkit.calibration.budget import Budget, make_budget, needs_slope
-from gpkit.calibration.job import Job
+from gpkit.calibration.budget import Budget, Term, make_budget
 from gpkit.calibration.roles import READING, Axis, Quantity, Roles
+from gpkit.calibration.uncertainties import Uncertainties
 from gpkit.fitting.model import Model
+from gpkit.prediction import Prediction
 
 STATUSES = ("ok", "missing", "out-of-range", "ambiguous")
 OK, MISSING, OUT_OF_RANGE, AMBIGUOUS = range(4)
@@ -46,27 +47,21 @@ class Calibration:
     inputs: tuple[Quantity, ...]
     output: Quantity
     roles: Roles
-    job: Job
+    uncertainties: Uncertainties
 
     def quantity(self, axis: Axis) -> Quantity:
         return self.inputs[0] if axis == "x" else self.output
 
     def at(self, x: Array, one_reading: bool = False) -> Values:
         curve, reading = self.model.curve(x), self.model.reading(x) if one_reading else None
-        slope = self._slope(x) if needs_slope(self.job, self.roles) else np.zeros(len(x))
-        return Values(x, curve.mean, make_budget(self.job, self.roles, x[:, 0], slope, curve, reading))
+        rules = self.uncertainties
+        axes = [rules.floor and self.roles.reference_axis, *(term.axis for term in rules.terms)]
+        slope = self.slope(x) if "x" in axes else np.zeros(len(x))
+        return Values(x, curve.mean, self._budget(x[:, 0], slope, curve, reading))
 
     def is_outside(self, x: Array) -> Mask:
         low, high = self.model.x_range
         return np.asarray(((x < low) | (x > high)).any(axis=1))
-
-    def reading_at(self, x: Array, y: Array) -> Array:
-        """What the instrument shows."""
-        return x if self.roles.reference == "y" or self.roles.y_is != "value" else y
-
-    def error_at(self, x: Array, y: Array) -> Array:
-        """Reading - reference, in a comparison."""
-        return x - y if self.roles.reference == "y" else y - x
 
     def convert(self, readings: Array, given: Axis, conditions: Array) -> Conversion:
         """From values of x to y, or back. `conditions` has the further inputs: one row, or one each."""
@@ -92,9 +87,9 @@ class Calibration:
         ok = status == OK
         curve, reading = self.model.curve(x[ok]), self.model.reading(x[ok])
         # Where the curve bends within the interval, `invert` knows better than the slope at its centre.
-        slope = reading.scale / inverse.scale[ok] if inverse else self._slope(x[ok])
+        slope = reading.scale / inverse.scale[ok] if inverse else self.slope(x[ok])
         value[ok] = x[ok, 0]
-        budget = make_budget(self.job, self.roles, value[ok], slope, curve, reading)
+        budget = self._budget(value[ok], slope, curve, reading)
         return Conversion(readings, value, status, budget.times(1 / slope))
 
     def derived(self, conversion: Conversion, given: Axis) -> dict[str, Array]:
@@ -109,13 +104,20 @@ class Calibration:
             }
         return {}
 
-    def _slope(self, x: Array) -> Array:
+    def slope(self, x: Array) -> Array:
         """Along the first input. It never steps below the range, where a transform may not exist."""
         low, high = self.model.x_range
         step = np.eye(len(low))[0] * 1e-4 * (high - low)
         before, after = np.maximum(x - step, np.minimum(x, low)), x + step
         ends = self.model.curve(np.vstack([before, after])).mean.reshape(2, -1)
         return np.asarray((ends[1] - ends[0]) / (after - before)[:, 0])
+
+    def _budget(self, x: Array, slope: Array, curve: Prediction, reading: Prediction | None) -> Budget:
+        fit, scatter = (
+            Term("fit", curve.scale, dof=curve.dof),
+            scatter_of(curve, reading) if reading else None,
+        )
+        return make_budget(self.uncertainties, self.roles, x, curve.mean, slope, fit, scatter)
 
     def _solve(self, x: Array, readings: Array) -> tuple[Array, Indices]:
         """The first input that gives each reading, with the other inputs as in x, and its status."""
@@ -137,3 +139,8 @@ class Calibration:
             at_b = miss(b)
         count = crossings.sum(axis=0)
         return b, np.select([count == 0, count > 1], [OUT_OF_RANGE, AMBIGUOUS], OK)
+
+
+def scatter_of(curve: Prediction, reading: Prediction) -> Term:
+    """Of one reading about the curve."""
+    return Term("repeatability", np.sqrt(np.maximum(reading.scale**2 - curve.scale**2, 0)), dof=reading.dof)

@@ -14,10 +14,8 @@ def change_since_start(calibration: Calibration, x: Array) -> tuple[Array, Array
     curve, covariance = model.curve(points), model.covariance(points)
     sd = np.sqrt(np.maximum(covariance[0, 0] + covariance.diagonal() - 2 * covariance[0], 0))
     scale = sd * np.sqrt(1 - 2 / np.maximum(curve.dof, 3.0))  # as in Prediction.sd
-    job, has_moved = calibration.job, points[:, 0] != points[0, 0]
-    step = (job.resolution or 0.0) * (calibration.roles.instrument_axis == "y")
-    rounding = Term(
-        "resolution", step / np.sqrt(12), sensitivity=np.sqrt(2), counted=has_moved
-    )  # at both times
-    budget = Budget((Term("fit", scale, dof=curve.dof), rounding), job.level)
+    rules, has_moved = calibration.uncertainties, points[:, 0] != points[0, 0]
+    rounding = sum(term.size for term in rules.terms if (term.source, term.axis) == ("resolution", "y"))
+    at_both_times = Term("resolution", rounding, sensitivity=np.sqrt(2), counted=has_moved)
+    budget = Budget((Term("fit", scale, dof=curve.dof), at_both_times), rules)
     return (curve.mean - curve.mean[0])[1:], budget.expanded[1:]

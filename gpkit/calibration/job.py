@@ -1,33 +1,24 @@
-"""What the user asks for: one Job, from a TOML file, the command line or Python."""
+"""What the user asks for. Each key is declared here, and nowhere else."""
 
-import difflib
-import json
 import math
 import re
-import tomllib
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 
-TEMPLATE = Path(__file__).with_name("job.toml")
-PLAIN_WORDS = {
-    " | null": "",
-    "`float`": "a number",
-    "`int`": "a whole number",
-    "`str`": "text in quotes",
-    " >= ": " of at least ",
-    " <= ": " of at most ",
-    " > ": " above ",
-    "Invalid enum value": "There is no choice",
-}
+from gpkit.calibration.distribution import DIVISORS, Distribution
+from gpkit.calibration.option import Option, items, lines, one, pair
+from gpkit.errors import InputError
 
 Column = str | int  # a name, or a number counted from 1
 Positive = Annotated[float, Meta(gt=0, le=1e300)]
 Size = Annotated[float, Meta(ge=0, le=1e300)]
 Number = Annotated[float, Meta(ge=-1e300, le=1e300)]
 Point = float | str | tuple[float | str, ...]
+Characteristic = Annotated[tuple[tuple[Number, Number], ...], Meta(min_length=2)]  # (reference, output)
+
+USUAL_K = 2.0  # of a certificate that does not say
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -41,7 +32,7 @@ class Party(Section, frozen=True):
 
 
 class Lab(Party, frozen=True):
-    logo: str = ""
+    logo: Annotated[str, Option("a PNG, JPEG or SVG file, relative to this one", '""')] = ""
 
 
 class Item(Section, frozen=True):
@@ -57,12 +48,12 @@ class Details(Section, frozen=True):
     number: str = ""
     received: str = ""
     calibrated: str = ""
-    issued: str = ""
+    issued: Annotated[str, Option("today if left out", '""')] = ""
     location: str = ""
     procedure: str = ""
-    conditions: str = ""
-    adjustment: str = ""
-    remarks: str = ""
+    conditions: Annotated[str, Option("such as the room's temperature and humidity", '""')] = ""
+    adjustment: Annotated[str, Option("any adjustment or repair", '""')] = ""
+    remarks: Annotated[str, Option("such as deviations from the procedure", '""')] = ""
 
 
 class Signatures(Section, frozen=True):
@@ -75,183 +66,248 @@ class Standard(Section, frozen=True):
     name: str
     serial: str = ""
     certificate: str = ""
-    valid_until: str = ""
+    valid_until: Annotated[str, Option("the report says so if this date has passed", '""')] = ""
     traceability: str = ""
 
 
 class TypeB(Section, frozen=True):
     """An error shared by all points, known from outside the data."""
 
-    name: str
-    u: Size | None = None
-    expanded: Size | None = None
-    k: Positive = 2.0
-    half_width: Size | None = None
-    distribution: Literal["rectangular", "triangular", "u-shaped"] = "rectangular"
-    percent: bool = False
-    axis: Literal["x", "y"] = "y"
-    sensitivity: Number = 1.0
-    dof: Annotated[float, Meta(ge=1)] | None = None
+    name: Annotated[str, Option("", '"Bath uniformity"')]
+    half_width: Annotated[Size | None, Option("the size, as limits of ± this much", "0.01")] = None
+    u: Annotated[Size | None, Option("or the size as a standard uncertainty")] = None
+    expanded: Annotated[Size | None, Option("or the size as an expanded uncertainty")] = None
+    k: Annotated[Positive | None, Option("the coverage factor of `expanded`; 2 if left out")] = None
+    distribution: Annotated[
+        Distribution | None, Option('or "triangular", "u-shaped"; normal for u and expanded', '"rectangular"')
+    ] = None
+    percent: Annotated[bool, Option("true: the size is in % of the value", "false")] = False
+    axis: Annotated[Literal["x", "y"], Option('"x": it acts through the curve\'s slope', '"y"')] = "y"
+    sensitivity: Annotated[Number, Option("turns the size into the axis's unit", "1.0")] = 1.0
+    unit: Annotated[str, Option("of the size, if it has a sensitivity", '""')] = ""
+    dof: Annotated[Annotated[float, Meta(ge=1)] | None, Option("infinite if left out", "50")] = None
 
     def __post_init__(self) -> None:
         if [self.u, self.expanded, self.half_width].count(None) != 2:
-            raise ValueError(f'Give "{self.name}" exactly one of u, expanded and half_width')
+            raise InputError(f'Give "{self.name}" exactly one of u, expanded and half_width')
+        if self.k is not None and self.expanded is None:
+            raise InputError(
+                f'"{self.name}" has a k, which divides only `expanded`. Give the size as that, or leave k out'
+            )
+        if self.half_width is not None and self.distribution == "normal":
+            raise InputError(f'A normal distribution has no half_width. Give "{self.name}" u or expanded')
+
+    @property
+    def shape(self) -> Distribution:
+        return self.distribution or ("normal" if self.half_width is None else "rectangular")
 
     @property
     def standard_uncertainty(self) -> float:
         if self.half_width is not None:
-            return self.half_width / math.sqrt(
-                {"rectangular": 3, "triangular": 6, "u-shaped": 2}[self.distribution]
-            )
-        return self.u or (self.expanded or 0.0) / self.k
+            return self.half_width / DIVISORS[self.shape]
+        return self.u or (self.expanded or 0.0) / (self.k or USUAL_K)
 
 
 class Tolerance(Section, frozen=True):
-    """Limits of ±(within + percent of the reading), or `lower` and `upper`, either of which may be open."""
+    """Limits of ±(within + shares of the reading and of full scale), or `lower` and `upper`."""
 
     within: Size = 0.0
     percent: Size = 0.0
+    percent_fs: Size = 0.0
     lower: Number | None = None
     upper: Number | None = None
 
     def __post_init__(self) -> None:
-        if bool(self.within or self.percent) == (self.lower is not None or self.upper is not None):
-            raise ValueError("Give a tolerance above 0 as within and/or percent, or else lower and/or upper")
+        if self.is_symmetric == (self.lower is not None or self.upper is not None):
+            raise InputError(
+                "Give a tolerance above 0 as within, percent and percent_fs, or else as lower and upper"
+            )
         if self.lower is not None and self.upper is not None and self.lower >= self.upper:
-            raise ValueError("A tolerance's lower limit must be below its upper limit")
+            raise InputError("A tolerance's lower limit must be below its upper limit")
+
+    @property
+    def is_symmetric(self) -> bool:
+        return bool(self.within or self.percent or self.percent_fs)
 
     @classmethod
     def parse(cls, text: str) -> "Tolerance":
-        """From the short forms 0.5, 1%, 0.1+0.5%, -0.2:0.5, :0.5 and -0.2:."""
+        """From the short forms 0.5, 1%, 0.1%FS, 0.1+0.5%, -0.2:0.5, :0.5 and -0.2:."""
         try:
             if ":" in text:
                 lower, upper = (float(part) if part.strip() else None for part in text.split(":"))
                 return msgspec.convert({"lower": lower, "upper": upper}, cls)
-            parts = re.split(r"(?<![eE])\+", text.strip().removeprefix("±").lstrip("+"))
-            within = sum(float(part) for part in parts if "%" not in part)
-            percent = sum(float(part.replace("%", "")) for part in parts if "%" in part)
-            return msgspec.convert({"within": within, "percent": percent}, cls)
-        except ValueError:
-            raise ValueError(
+            sizes: dict[str, float] = {}
+            for part in re.split(r"(?<![eE])\+", text.strip().removeprefix("±").lstrip("+")):
+                number, share, whole = part.partition("%")
+                key = {"": "within", "%": "percent", "%FS": "percent_fs"}[
+                    share + re.sub(r"[ .]", "", whole).upper()
+                ]
+                if key in sizes:  # -0.1+0.3 means two limits, not their sum
+                    raise KeyError(key)
+                sizes[key] = float(number)
+            return msgspec.convert(sizes, cls)
+        except (ValueError, KeyError):
+            raise InputError(
                 f'"{text}" is not a tolerance. Write 0.5 for ±0.5, 1% or 0.1+1% for a share of the reading, '
-                "LOWER:UPPER for uneven limits, or :UPPER or LOWER: for one limit."
+                "0.1%FS for a share of full scale, LOWER:UPPER for uneven limits, or :UPPER or LOWER: "
+                "for one."
             ) from None
 
     def __str__(self) -> str:
-        if self.within or self.percent:
-            parts = (f"{self.within!r}" * bool(self.within), f"{self.percent!r}%" * bool(self.percent))
-            return "+".join(filter(None, parts))
+        if self.is_symmetric:
+            sizes = {"": self.within, "%": self.percent, "%FS": self.percent_fs}
+            return "+".join(f"{size!r}{suffix}" for suffix, size in sizes.items() if size)
         return ":".join("" if limit is None else repr(limit) for limit in (self.lower, self.upper))
 
 
+def parse_nominal(text: str) -> float | list[list[float]]:
+    """From 20.5, or from a characteristic such as 0=4,10=20."""
+    try:
+        return [list(map(float, pair.split("="))) for pair in items(text)] if "=" in text else float(text)
+    except ValueError:
+        raise InputError(f'--nominal "{text}" is not a number, or pairs such as 0=4,10=20.') from None
+
+
+def _column(help: str, example: str = "", heading: str = "") -> Option:
+    return Option(help, example, "COL", heading=heading)
+
+
 class Job(Section, frozen=True):
-    """Every key is explained in job.toml."""
+    x: Annotated[
+        tuple[Column, ...],
+        Option(
+            "the inputs, the main one first", '["Reference"]', "COL", one, True, "Columns, by name or number"
+        ),
+    ] = ()
+    y: Annotated[
+        tuple[Column, ...],
+        Option("the result; several for replicates or runs", '["Reading"]', "COL", one, True),
+    ] = ()
+    by: Annotated[Column | None, _column("a report for each value in this column", '"Sensor"')] = None
+    stage: Annotated[Column | None, _column("as found and as left, or dates: a verdict each", '"State"')] = (
+        None
+    )
+    direction: Annotated[Column | None, _column("says which readings rise and which fall", '"Way"')] = None
+    run: Annotated[Column | None, _column("names the cycles or days that repeat the points", '"Cycle"')] = (
+        None
+    )
 
-    x: tuple[Column, ...] = ()
-    y: Column | None = None
-    by: Column | None = None
-    sheet: Column | None = None
-    encoding: str | None = None
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    names: str | tuple[str, ...] | None = None
-    header: int | None = None
+    # gpkit.tables explains these, and adds them to the command line.
+    sheet: Annotated[Column | None, Option("", '"Run 2"', heading="Reading the file, if a message asks")] = (
+        None
+    )
+    encoding: Annotated[str | None, Option("", '"gbk"')] = None
+    decimal: Annotated[Literal[".", ","] | None, Option("", '","')] = None
+    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, Option("", '"dmy"')] = None
+    names: Annotated[str | tuple[str, ...] | None, Option("", '["Time", "Reference", "Reading"]')] = None
+    header: Annotated[int | None, Option("", "3")] = None
+    hidden_rows: Annotated[Literal["use", "skip"] | None, Option("", '"skip"')] = None
+    table: Annotated[Column | None, Option("", "2")] = None
+    missing: Annotated[tuple[float | str, ...], Option("", "[-999]")] = ()
+    real: Annotated[tuple[float | str, ...], Option("", "[9999]")] = ()
 
-    model: Literal["auto", "gp", "line", "quadratic"] = "auto"
-    noise_sd: Positive | None = None
-    noise_column: Column | None = None
-    transform: dict[str, Literal["log", "box-cox"]] = {}
-    outliers: Literal["exclude", "keep"] = "exclude"
-    include: tuple[int, ...] = ()
-    exclude: tuple[int, ...] = ()
+    model: Annotated[
+        Literal["auto", "gp", "line", "quadratic"],
+        Option("auto, gp, or by least squares a line or quadratic", '"auto"', "KIND", heading="The fit"),
+    ] = "auto"
+    noise_sd: Annotated[
+        Positive | None, Option("the standard deviation of a reading, if it is known", "0.05", "SD", float)
+    ] = None
+    noise_column: Annotated[Column | None, _column("or a column with one for each reading")] = None
+    transform: Annotated[
+        dict[str, Literal["log", "box-cox"]],
+        Option("log or box-cox, of x, y or a column", '{ y = "log" }', "COL=HOW", pair, True),
+    ] = {}
+    outliers: Annotated[
+        Literal["exclude", "keep"], Option("exclude, or keep to set no reading aside", '"exclude"', "WHAT")
+    ] = "exclude"
+    include: Annotated[
+        tuple[int, ...], Option("lines of the file that must be used", "[14]", "LINES", lines, True)
+    ] = ()
+    exclude: Annotated[
+        tuple[int, ...], Option("lines that must not be used", "[7, 8]", "LINES", lines, True)
+    ] = ()
 
-    at: Annotated[tuple[Point, ...], Meta(max_length=2000)] = ()
-    level: Annotated[float, Meta(ge=0.5, le=0.999)] = 0.95
-    reference: Literal["x", "y", "neither"] | None = None
-    reference_u: Size | None = None
-    reference_percent: Size | None = None
-    resolution: Size | None = None
-    floor: Size | None = None
-    type_b: tuple[TypeB, ...] = ()
+    reference: Annotated[
+        Literal["x", "y", "neither"] | None,
+        Option("which holds the reference values: x, y or neither", '"x"', "AXIS", heading="Uncertainty"),
+    ] = None
+    reference_u: Annotated[
+        Size | None, Option("the reference's standard uncertainty: its U / k", "0.005", "U", float)
+    ] = None
+    reference_u_column: Annotated[Column | None, _column("or a column with one for each point")] = None
+    reference_percent: Annotated[
+        Size | None, Option("a further part of it, in % of the reference's value", "0.01", "P", float)
+    ] = None
+    resolution: Annotated[Size | None, Option("the instrument's smallest step", "0.01", "D", float)] = None
+    floor: Annotated[
+        Size | None, Option("the smallest U to state, in the reference's unit", "0.02", "U", float)
+    ] = None
+    level: Annotated[
+        float, Meta(ge=0.5, le=0.999), Option("the coverage probability", "0.95", "P", float)
+    ] = 0.95
+    k: Annotated[
+        Annotated[float, Meta(ge=1, le=10)] | None, Option("or a fixed coverage factor", "", "K", float)
+    ] = None
 
-    tolerance: Tolerance | None = None
-    nominal: Number | None = None
-    rule: Literal["guard-band", "simple"] = "guard-band"
+    tolerance: Annotated[
+        Tolerance | None,
+        Option(
+            "0.5, 1%, 0.1%FS, 0.1+1%, LOWER:UPPER, :UPPER or LOWER:",
+            '"0.1+0.5%"',
+            "T",
+            heading="Conformity: without a tolerance there is no verdict",
+        ),
+    ] = None
+    nominal: Annotated[
+        Number | Characteristic | None,
+        Option("what y should be: a value, or pairs of x=y", '"0=4,10=20"', "VALUE"),
+    ] = None
+    full_scale: Annotated[
+        Positive | None,
+        Option("for %FS; the nominal span or the largest reference if left out", "100", "FS", float),
+    ] = None
+    rule: Annotated[
+        Literal["guard-band", "simple"], Option("guard-band or simple (ILAC G8)", '"guard-band"', "RULE")
+    ] = "guard-band"
 
-    lang: Literal["en", "zh"] = "en"
-    report: Details = Details()
+    at: Annotated[
+        tuple[Point, ...],
+        Meta(max_length=2000),
+        Option("where to state the curve", "[20, 25, 30]", "20,25,30", items, True, "The report"),
+    ] = ()
+    details: Annotated[
+        bool, Option("add the budget, checks, advice, data and record to PDF and HTML", "false", "FLAG")
+    ] = False
+    lang: Annotated[Literal["en", "zh"], Option("en or zh", '"en"', "LANG")] = "en"
+
+    type_b: Annotated[
+        tuple[TypeB, ...], Option("Further uncertainties, a section each. Leave out what the scatter shows")
+    ] = ()
+    report: Annotated[Details, Option("Identity (ISO/IEC 17025, 7.8). Only what you fill in is shown")] = (
+        Details()
+    )
     lab: Lab = Lab()
     client: Party = Party()
     item: Item = Item()
-    standards: tuple[Standard, ...] = ()
-    signatures: Signatures = Signatures()
+    standards: Annotated[tuple[Standard, ...], Option("Reference standards, a section each")] = ()
+    signatures: Annotated[Signatures, Option("Names printed under the signature lines")] = Signatures()
 
     def __post_init__(self) -> None:
-        if self.noise_sd is not None and self.noise_column is not None:
-            raise ValueError("Give noise_sd or noise_column, not both")
+        for one_key, other in (("noise_sd", "noise_column"), ("reference_u", "reference_u_column")):
+            if getattr(self, one_key) is not None and getattr(self, other) is not None:
+                raise InputError(f"Give {one_key} or {other}, not both")
+        if self.k is not None and not math.isclose(self.level, 0.95):
+            raise InputError("Give k or level, not both: each decides the other")
         if both := set(self.include) & set(self.exclude):
-            raise ValueError(f"Line {min(both)} is both included and excluded")
+            raise InputError(f"Line {min(both)} is both included and excluded")
+        if self.characteristic and len(dict(self.characteristic)) < len(self.characteristic):
+            raise InputError("The nominal characteristic gives one x twice")
 
+    @property
+    def characteristic(self) -> tuple[tuple[float, float], ...]:
+        return tuple(sorted(self.nominal)) if isinstance(self.nominal, tuple) else ()
 
-def make_job(job: Job | str | Path | None = None, **options: Any) -> Job:
-    """`job` is a TOML job file or a saved calibration. `options` are job keys, and override it."""
-    if isinstance(job, str | Path):
-        job = _read(Path(job))
-    keys = msgspec.to_builtins(job or Job())
-    for key, value in options.items():
-        if isinstance(value, dict) and key in ("report", "lab", "client", "item", "signatures"):
-            value = keys.get(key, {}) | value
-        keys[key] = value
-    return _check({key: value for key, value in keys.items() if value is not None}, "The options")
-
-
-def _read(path: Path) -> Job:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        keys = json.loads(text)["job"] if path.suffix.lower() == ".json" else tomllib.loads(text)
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{path} is not a job file (TOML in UTF-8) or a calibration: {error}") from None
-    job = _check(keys, str(path))
-    if not job.lab.logo or path.suffix.lower() == ".json":
-        return job
-    lab = msgspec.structs.replace(job.lab, logo=str(path.parent / job.lab.logo))
-    return msgspec.structs.replace(job, lab=lab)
-
-
-def _check(keys: dict[str, Any], source: str) -> Job:
-    keys = json.loads(json.dumps(keys, default=_plain))
-    for key in ("x", "at", "include", "exclude"):
-        if key in keys and not isinstance(keys[key], list):
-            keys[key] = [keys[key]]
-    if isinstance(keys.get("tolerance"), str | int | float):
-        keys["tolerance"] = Tolerance.parse(str(keys["tolerance"]))
-    try:
-        return msgspec.convert(keys, Job)
-    except msgspec.ValidationError as error:
-        raise ValueError(f"{source}: {_explain(str(error))}") from None
-
-
-def _plain(value: Any) -> Any:
-    """NumPy's numbers, ranges and sections as JSON data. Dates and paths become their text."""
-    if isinstance(value, Section):
-        return msgspec.to_builtins(value)
-    if isinstance(value, range | set | frozenset):
-        return list(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def _explain(message: str) -> str:
-    message = message.replace("`$.", "`").replace(" - at ", ", at ")
-    unknown = re.match(r"Object contains unknown field `(.*?)`(.*)", message)
-    if not unknown:
-        for jargon, words in PLAIN_WORDS.items():
-            message = message.replace(jargon, words)
-        return f"{message}. `gpkit template` writes a job file that explains every key."
-    key, place = unknown.groups()
-    problem = f'unknown key "{key}"{place}.'
-    if key in Job.__struct_fields__:
-        return f"{problem} Move it above the first [section]."
-    sections = (Job, Lab, Item, Details, Signatures, Standard, TypeB, Tolerance)
-    known = {name for section in sections for name in section.__struct_fields__} - {key}
-    close = difflib.get_close_matches(key, known, n=1)
-    return f'{problem} Did you mean "{close[0]}"?' if close else f"{problem} `gpkit template` lists the keys."
+    @property
+    def is_least_squares(self) -> bool:
+        return self.model in ("line", "quadratic")

@@ -1,6 +1,7 @@
-"""The columns of a user's file that a job needs, with the lines that they came from."""
+"""The readings that a job needs from a user's file, one to a row, with the lines that they came from."""
 
 import hashlib
+import re
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -8,31 +9,69 @@ from typing import Literal
 
 import numpy as np
 
-from gpkit.arrays import Array, Indices
+from gpkit.arrays import Array, Indices, Mask
 from gpkit.calibration.job import Job, Point
-from gpkit.calibration.roles import Quantity
+from gpkit.calibration.option import flag
+from gpkit.calibration.roles import CORRECTION, ERROR, Quantity, has_word
+from gpkit.calibration.structure import SERIAL, Structure, find_structure, is_label, sample_of
+from gpkit.calibration.units import units_differ
+from gpkit.errors import InputError
 from gpkit.tables import Column, TableError, read_table
 from gpkit.tables.errors import on_lines
 from gpkit.tables.options import OPTIONS
 
 File = str | PathLike[str] | bytes | bytearray | memoryview
 
+COLUMN_KEYS = ("by", "noise_column", "reference_u_column", "stage", "direction", "run")
+STATED_K = re.compile(r"\bk ?= ?([1-9](?:[.,]\d+)?)")
+SHARED_NAMES = {  # of several columns of y
+    "": {"en": "Reading", "zh": "示值"},
+    ERROR: {"en": "Error", "zh": "示值误差"},
+    CORRECTION: {"en": "Correction", "zh": "修正值"},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    file_name: str
+    sheet: str | None
+    sha256: str
+    skipped: dict[int, str]  # lines of the file that are not data, and why
+    notes: list[str]  # those lines, and the reader's choices, as sentences
+
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    file_name: str
-    sha256: str
+    origin: Origin
     inputs: tuple[Quantity, ...]
     output: Quantity
     x: Array
     y: Array
-    lines: Indices
-    noise_sd: Array | float | None
+    lines: Indices  # several columns of y share them
+    noise_sd: Array | None
+    reference_u: Array | None
+    structure: Structure
+    last_digits: tuple[float, float]  # one unit of the last digit written, in the first input and in y
     asked: Array  # the job's points, a row each; NaN where it leaves an input open
     transform: dict[str | int, str]  # in the form that fit takes
-    skipped: dict[int, str]  # lines of the file that are not data, and why
-    notes: list[str]  # those lines, and the reader's choices, as sentences
     sensor: str = ""
+    serial: str = ""
+
+    @property
+    def is_complete(self) -> Mask:
+        is_complete: Mask = ~np.isnan(self.y) & ~np.isnan(self.x).any(axis=1)
+        return is_complete if self.noise_sd is None else is_complete & ~np.isnan(self.noise_sd)
+
+    def take(self, rows: Indices) -> "Measurements":
+        return replace(
+            self,
+            x=self.x[rows],
+            y=self.y[rows],
+            lines=self.lines[rows],
+            noise_sd=None if self.noise_sd is None else self.noise_sd[rows],
+            reference_u=None if self.reference_u is None else self.reference_u[rows],
+            structure=self.structure.take(rows),
+        )
 
 
 class Source:
@@ -40,90 +79,150 @@ class Source:
 
     def __init__(self, file: File, job: Job, name: str | None = None) -> None:
         self.job = job
-        options = {option: getattr(job, option, None) for option in OPTIONS}
-        self.table = read_table(file, name, **options)
+        self.table = table = read_table(file, name, **{option: getattr(job, option) for option in OPTIONS})
         if isinstance(file, str | PathLike):
-            self.name, file = name or Path(file).name, Path(file).read_bytes()
-        else:
-            self.name = name or "data.csv"
-        self.sha256 = hashlib.sha256(file).hexdigest()
-        by, self.noise = (
-            None if key is None else self.table.column(key) for key in (job.by, job.noise_column)
-        )
-        for key in (*job.x, job.y):
-            if key is not None and (column := self.table.column(key)) in (by, self.noise):
-                option = "--by" if column is by else "--noise-column"
-                raise TableError(
-                    f'{self.name}: "{column.name}" is given to {option}, so it cannot be x or y.'
-                )
-        self.notes = self.table.notes()
-        others = tuple(column for column in self.table.columns if column not in (by, self.noise))
-        self.inputs, self.output = replace(self.table, columns=others).choose(job.x or None, job.y)
-        if self.output.kind == "date-time":
-            raise TableError(f'{self.name}: "{self.output.name}" holds dates. Dates can be --x, but not --y.')
-        if unknown := sorted({*job.include, *job.exclude} - set(self.table.lines.tolist())):
+            name, file = name or Path(file).name, Path(file).read_bytes()
+        self.name = name or "data.csv"
+        sha256 = hashlib.sha256(file).hexdigest()
+        self.origin = Origin(self.name, table.sheet, sha256, table.skipped, table.notes())
+        self.named = {
+            key: table.column(each) for key in COLUMN_KEYS if (each := getattr(job, key)) is not None
+        }
+        self.inputs, self.outputs = self._choose()
+        if unknown := sorted({*job.include, *job.exclude} - set(table.lines.tolist())):
             raise TableError(
                 f"{self.name} has no data on line {unknown[0]}, so it cannot be included or excluded. "
-                f"Its data are on lines {self.table.lines[0]} to {self.table.lines[-1]}."
+                f"Its data are on lines {table.lines[0]} to {table.lines[-1]}."
             )
-        self.sensors = {"": np.arange(len(self.table))} if by is None else _groups(by)
-        self.asked = np.array([self._point(point) for point in job.at]).reshape(-1, len(self.inputs))
-        self.transform = {self._transformed(key): str(how) for key, how in job.transform.items()}
+        taken = {column.number for column in (*self.inputs, *self.outputs, *self.named.values())}
+        joined = {column.number: column for column in table.numeric}  # a date with its time
+        self.unused = [joined.get(c.number, c) for c in table.columns if c.number not in taken]
+        by = self.named.get("by")
+        self.sensors = {"": np.arange(len(table))} if by is None else _groups(by)
 
     def measurements(self, sensor: str = "") -> Measurements:
         rows = self.sensors[sensor]
         if self.job.by is not None and not sensor:
             raise TableError(f"{self.name} names no sensor on {on_lines(self.table.lines[rows].tolist())}.")
+        columns = self.inputs, self.outputs, self.named, self.unused
+        structure, order, inputs = find_structure(*columns, rows, _values(self.inputs[0], rows))
+        wide = np.tile(rows, len(self.outputs))[order]
+
+        def each_reading(column: Column) -> Array:
+            return np.tile(_values(column, rows), len(self.outputs))[order]
+
+        noise_sd = None if self.job.noise_sd is None else np.full(len(wide), self.job.noise_sd)
+        reference_u = None
+        if column := self.named.get("noise_column"):
+            noise_sd = each_reading(column)
+            self._refuse(column, wide[noise_sd <= 0], "a standard deviation must be above zero")
+        y = np.concatenate([_values(column, rows) for column in self.outputs])[order]
+        x = np.column_stack([each_reading(column) for column in inputs])
+        if column := self.named.get("reference_u_column"):
+            k = STATED_K.search(column.heading)
+            reference_u = each_reading(column) / (float(k[1].replace(",", ".")) if k else 1.0)
+            is_given = np.isin(x[:, 0], x[reference_u >= 0, 0]) | np.isnan(x[:, 0] + y)
+            self._refuse(column, wide[~is_given | (reference_u < 0)], "give an uncertainty of 0 or more")
         return Measurements(
-            self.name,
-            self.sha256,
-            tuple(map(quantity_of, self.inputs)),
-            quantity_of(self.output),
-            np.column_stack([_values(column, rows) for column in self.inputs]),
-            _values(self.output, rows),
-            self.table.lines[rows],
-            self.job.noise_sd if self.noise is None else self._noise_sd(self.noise, rows),
-            self.asked,
-            self.transform,
-            self.table.skipped,
-            self.notes,
+            self.origin,
+            tuple(map(quantity_of, inputs)),
+            self._output(),
+            x,
+            y,
+            self.table.lines[wide],
+            noise_sd,
+            reference_u,
+            structure,
+            (_last_digit(inputs[:1], rows), _last_digit(self.outputs, rows)),
+            np.array([_point(point, inputs) for point in self.job.at]).reshape(-1, len(inputs)),
+            {self._transformed(key, inputs): str(how) for key, how in self.job.transform.items()},
             sensor,
+            self._serial(rows) or sensor,
         )
 
-    def _noise_sd(self, column: Column, rows: Indices) -> Array:
-        noise_sd = _values(column, rows)
-        if (bad := rows[noise_sd <= 0]).size:
+    def _choose(self) -> tuple[list[Column], list[Column]]:
+        job, table = self.job, self.table
+        for column in map(table.column, (*job.x, *job.y)):
+            for key in (key for key, named in self.named.items() if named.number == column.number):
+                raise TableError(
+                    f'{self.name}: "{column.name}" is given to {flag(key)}, so it cannot be x or y.'
+                )
+        outputs = list(map(table.column, job.y))
+        taken = [*self.named.values(), *outputs[1:]]
+        if len({column.number for column in outputs}) < len(outputs):
+            raise TableError(f"{self.name}: one column is given to --y twice.")
+        others = tuple(column for column in table.columns if column not in taken)
+        inputs, first = replace(table, columns=others).choose(job.x or None, outputs[0] if outputs else None)
+        outputs = [first, *outputs[1:]]
+        units = [unit for column in outputs if (unit := quantity_of(column).unit)]
+        for column in outputs:
+            if column.kind == "date-time":
+                raise TableError(f'{self.name}: "{column.name}" holds dates. Dates can be --x, but not --y.')
+        if any(units_differ(unit, units[0]) for unit in units):
+            raise TableError(f"{self.name}: the columns given to --y differ in unit: {', '.join(units)}.")
+        return inputs, outputs
+
+    def _output(self) -> Quantity:
+        each = list(map(quantity_of, self.outputs))
+        if len(each) == 1:
+            return each[0]
+        kinds = {next((k for k in (CORRECTION, ERROR) if one.is_called(k)), "") for one in each}
+        if len(kinds) > 1:
+            raise TableError(f"{self.name}: --y mixes readings, errors and corrections. Give one kind.")
+        name = SHARED_NAMES[kinds.pop()][self.job.lang]
+        return Quantity(name, max((quantity.unit for quantity in each), key=bool))
+
+    def _serial(self, rows: Indices) -> str:
+        for column in self.unused:
+            if has_word(column.name, SERIAL) and len(texts := {*sample_of(column, rows).text} - {""}) == 1:
+                return texts.pop()
+        return ""
+
+    def _refuse(self, column: Column, rows: Indices, problem: str) -> None:
+        if len(rows):
             raise TableError(
-                f'{self.name}, line {self.table.lines[bad[0]]}, column "{column.name}": '
-                "a standard deviation must be above zero."
+                f'{self.name}, line {self.table.lines[rows[0]]}, column "{column.name}": {problem}.'
             )
-        return noise_sd
 
-    def _point(self, point: Point) -> list[float]:
-        """A point gives the first input or all of them: as a list, or as text such as "20;1.5"."""
-        parts = point.split(";") if isinstance(point, str) else point if isinstance(point, tuple) else [point]
-        if len(parts) not in (1, len(self.inputs)):
-            raise ValueError(f"The point {point} has {len(parts)} values, for {len(self.inputs)} input(s).")
-        values = [
-            part if isinstance(part, float) and column.kind == "number" else column.parse(str(part))
-            for part, column in zip(parts, self.inputs, strict=False)
-        ]
-        return values + [np.nan] * (len(self.inputs) - len(values))
-
-    def _transformed(self, key: str) -> str | int:
+    def _transformed(self, key: str, inputs: list[Column]) -> str | int:
         if key in ("x", "y") and key not in self.table.names:
             return "y" if key == "y" else 0
         column = self.table.column(key)
-        if column not in (*self.inputs, self.output):
+        if column not in (*inputs, *self.outputs):
             raise TableError(f'"{column.name}" cannot be transformed: it is neither an input nor y.')
-        return "y" if column is self.output else self.inputs.index(column)
+        return "y" if column in self.outputs else inputs.index(column)
 
 
 def quantity_of(column: Column) -> Quantity:
     kind: Literal["number", "date", "time"] = "number"
     if column.kind == "date-time":
         kind = "date" if column.parts[0] else "time"
-    return Quantity(column.name, column.unit if kind == "number" else "", kind)
+    # The brackets of "Reading (up)" and "u (k=2)" hold no unit.
+    has_unit = kind == "number" and not is_label(column.unit) and not STATED_K.search(column.unit)
+    return Quantity(column.name, column.unit if has_unit else "", kind, kind == "time" and column.is_elapsed)
+
+
+def _point(point: Point, inputs: list[Column]) -> list[float]:
+    """A point gives the first input or all of them: as a list, or as text such as "20;1.5"."""
+    parts = point.split(";") if isinstance(point, str) else point if isinstance(point, tuple) else [point]
+    if len(parts) not in (1, len(inputs)):
+        raise InputError(f"The point {point} has {len(parts)} values, for {len(inputs)} input(s).")
+    values = [
+        part if isinstance(part, float) and column.kind == "number" else column.parse(str(part))
+        for part, column in zip(parts, inputs, strict=False)
+    ]
+    return values + [np.nan] * (len(inputs) - len(values))
+
+
+def _last_digit(columns: list[Column], rows: Indices) -> float:
+    """0.01 if the longest cells are like 20.50. A spreadsheet drops zeros from the others."""
+    places = [
+        int(match[2] or 0) - len(match[1] or "")
+        for column in columns
+        for text in sample_of(column, rows).text
+        if (match := re.search(r"\d(?:[.,](\d+))?(?:[eE]([-+]?\d{1,3}))?\D*$", text))
+    ]
+    return float(10.0 ** min(places, default=0))
 
 
 def _groups(by: Column) -> dict[str, Indices]:

@@ -6,24 +6,26 @@ import numpy as np
 
 from gpkit.arrays import Array
 
-MAX_SET_POINTS = 21
+MAX_STATED = 21
 DAY = 86_400
-TIME_STEPS = np.array(
-    [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10_800, 21_600, 43_200]
-    + [DAY * days for days in (1, 2, 4, 7, 14, 28, 56, 91, 182, 365, 730, 1826, 3652, 36_524)]
-)
 
 
 def round_values(low: float, high: float, count: int = 10, is_date: bool = False) -> Array:
-    """At most count + 1 evenly spaced round values between low and high."""
-    rough = (high - low) / count
-    if not rough > 0:
+    """At most count + 1 round values between low and high."""
+    from matplotlib import dates, ticker  # here, so that `apply` starts without them
+
+    if not high > low:
         return np.array([low])
-    power = int(np.floor(np.log10(rough)))
-    steps = TIME_STEPS if is_date and rough >= 1 else np.array([1, 2, 5, 10]) * 10.0**power
-    step = steps[min(int(np.searchsorted(steps, rough * (1 - 1e-9))), len(steps) - 1)]
-    values = np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step
-    return np.asarray(np.clip(values if is_date else np.round(values, 1 - power), low, high) + 0.0)
+    if is_date and high - low > count:
+        locator = dates.AutoDateLocator(minticks=count // 3, maxticks=count + 1)
+        ticks = locator.tick_values(*(dates.num2date(seconds / DAY) for seconds in (low, high)))
+        values = np.round(np.asarray(ticks) * DAY)
+    else:
+        ticks = ticker.MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high)
+        values = np.round(ticks, 1 - int(np.floor(np.log10((high - low) / count))))
+    slack = 1e-9 * (high - low)
+    values = np.clip(values[(low - slack <= values) & (values <= high + slack)], low, high) + 0.0
+    return values if len(values) else np.array([low, high])
 
 
 def settable(low: float, high: float, count: int, is_date: bool = False) -> Array:
@@ -35,7 +37,7 @@ def round_cover(low: float, high: float, is_date: bool = False, ends: Array | No
     """Round values, and a value at each end of the range that they do not come close to."""
     inner = round_values(low, high, 16, is_date)
     if ends is None:
-        ends = round_values(low, high, 1000, is_date)[[0, -1]]
+        ends = round_values(low, high, 500, is_date)[[0, -1]]
     is_needed = np.abs(ends - inner[[0, -1]]) > (high - low) / 100
     return np.union1d(inner, ends[is_needed])
 
@@ -43,7 +45,7 @@ def round_cover(low: float, high: float, is_date: bool = False, ends: Array | No
 def default_points(x: Array, is_date: bool) -> Array:
     """The values of x if it has few, else round values across its range."""
     distinct = np.unique(x)
-    if len(distinct) <= MAX_SET_POINTS:
+    if len(distinct) <= MAX_STATED:
         return distinct
     low, high = ends = distinct[[0, -1]]
     if is_date or not is_logarithmic(distinct):

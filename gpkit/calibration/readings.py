@@ -8,8 +8,8 @@ from gpkit.arrays import Array
 from gpkit.calibration.curve import Calibration, Conversion
 from gpkit.calibration.measurements import quantity_of
 from gpkit.calibration.roles import TIME, Axis, Quantity
+from gpkit.calibration.units import unit_symbol, units_differ
 from gpkit.tables import Column, Table, TableError
-from gpkit.tables.spelling import unit_symbol, units_differ
 from gpkit.tables.units import folded
 
 

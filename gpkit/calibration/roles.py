@@ -1,25 +1,37 @@
 """Which column is the reference and which the instrument's reading.
 
-The answer decides where each uncertainty enters, and which way the calibration is used.
+The answer decides the sign of every error, where each uncertainty enters, and how the calibration is used.
 """
 
 import re
-from typing import Literal
+import unicodedata
+from typing import Literal, TypeVar
 
 import msgspec
 import numpy as np
 
 from gpkit.arrays import Array
+from gpkit.calibration.job import Job
+from gpkit.calibration.units import units_differ
+from gpkit.errors import InputError
 
+T = TypeVar("T")
 Axis = Literal["x", "y"]
 Reference = Literal["x", "y", "neither"]
 
-# Whole words, once a name is split at anything that is not a letter and at camelCase.
-REFERENCE = r"\b(ref|reference|standard|nominal|true|actual|applied|set ?point|master)\b|标准|参考|标称|实际"
-READING = r"\b(readings?|indicat\w+|dut|uut|raw|counts?|adc)\b|示值|读数|被校"
-CORRECTION = r"\bcorrections?\b|修正"
-ERROR = r"\b(errors?|deviation)\b|误差|偏差"
-TIME = r"\b(time|timestamp|elapsed|date|(year|month|week|day|hour|minute|second)s?)\b|时间|日期|天数"
+# Whole words without accents, once a name is split at anything that is not a letter and at camelCase.
+REFERENCE = (
+    r"\b(ref|referen[cz]\w*|standard|std|nominal|true|actual|applied|certified|set ?point|master|nist"
+    r"|soll(wert)?|bezug\w*|etalon|patron)\b|标准|参考|标称|实际"
+)
+READING = r"\b(readings?|indicat\w+|dut|uut|raw|counts?|adc|anzeige\w*|prufling|lectur[ae])\b|示值|读数|被校"
+# These name the reading only beside a column that holds nearly the same values.
+SHOWN = r"\b(measured|display(ed)?|shown|observed|instrument|ist(wert)?|messwert)\b|测得|测量值|显示"
+CORRECTION = r"\b(corrections?|korrektur)\b|修正"
+ERROR = r"\b(errors?|deviation|abweichung|fehler)\b|误差|偏差"
+TIME = r"\b(time|timestamp|elapsed|date|(?<!per )(year|month|week|day|hour|minute|second)s?)\b|时间|日期|天数"
+# What a sensor gives out, as opposed to what it measures.
+SIGNAL_UNIT = re.compile(r"(?i)([nuµμmk]?(v|a|Ω|Ω|ohms?|hz|v/v)|[pn]f|volts?|counts?|lsb|a\.?u\.?|od)?")
 
 
 class Quantity(msgspec.Struct, frozen=True):
@@ -28,6 +40,7 @@ class Quantity(msgspec.Struct, frozen=True):
     name: str
     unit: str = ""
     kind: Literal["number", "date", "time"] = "number"
+    is_elapsed: bool = False  # a time that counts on past 24 hours
 
     @property
     def is_date(self) -> bool:
@@ -38,8 +51,13 @@ class Quantity(msgspec.Struct, frozen=True):
         return f"{self.name} [{self.unit}]" if self.unit else self.name
 
     def is_called(self, pattern: str) -> bool:
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", self.name)
-        return re.search(pattern, words.lower(), re.ASCII) is not None
+        return has_word(self.name, pattern)
+
+
+def has_word(text: str, pattern: str) -> bool:
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", plain)
+    return re.search(pattern, words.lower(), re.ASCII) is not None
 
 
 class Roles(msgspec.Struct, frozen=True):
@@ -50,6 +68,7 @@ class Roles(msgspec.Struct, frozen=True):
     is_comparison: bool = False  # x and y are one quantity, so their difference is an error
     is_drift: bool = False  # x is time
     y_is: Literal["value", "error", "correction"] = "value"
+    is_unsettled: bool = False  # x and y are one quantity, but nothing says which is the reference
 
     @property
     def reference_axis(self) -> Axis:
@@ -59,31 +78,67 @@ class Roles(msgspec.Struct, frozen=True):
     def instrument_axis(self) -> Axis:
         return "x" if self.reference == "y" else "y"
 
+    def in_order(self, x: T, y: T) -> tuple[T, T]:
+        """(what was set, what the instrument gave)."""
+        return (y, x) if self.reference == "y" else (x, y)
 
-def assign_roles(x: Quantity, y: Quantity, xs: Array, ys: Array, stated: Reference | None) -> Roles:
-    """From the user's word if there is one, else from the columns' names, units and values."""
-    is_drift = x.is_date or x.is_called(TIME)
-    units_agree = x.unit == y.unit or not (x.unit and y.unit)
+
+def assign_roles(x: Quantity, y: Quantity, xs: Array, ys: Array, job: Job) -> Roles:
+    """From the user's word if there is one, else from the columns' names. Values never give a sign."""
+    stated, named = job.reference, _named_reference(x, y, READING)
+    units_agree = x.kind == "number" and not units_differ(x.unit, y.unit)
+    is_same_unit = units_agree and bool(x.unit and y.unit)
+    is_time = x.is_date or (x.is_called(TIME) and not x.is_called(f"{REFERENCE}|{READING}"))
+    if job.characteristic:
+        if (stated or named) == "y":
+            raise InputError(f'--nominal gives y for each x, so add --x "{y.name}" --y "{x.name}".')
+        return Roles(stated or "x", "y")
     if y.is_called(CORRECTION) or y.is_called(ERROR):
         # Such a column is reading - reference already, so both errors enter it whole, whatever the slope.
         reference = "neither" if units_agree or stated is None else stated
-        return Roles(reference, "x", False, is_drift, "correction" if y.is_called(CORRECTION) else "error")
-    if stated == "neither" or (stated is None and is_drift):
-        return Roles("neither", "x" if is_drift else "y", is_drift=is_drift)
-    named = stated or _named_reference(x, y)
-    same_unit = bool(x.unit) and x.unit == y.unit
-    gap = np.median(np.abs(ys - xs)) / max(np.ptp(xs), np.median(np.abs(xs)), 1e-300)
-    upper = xs > xs.mean()  # medians, so that one wild reading cannot change a column's role
-    rises = np.median(ys[upper]) - np.median(ys[~upper]) > (np.median(xs[upper]) - np.median(xs[~upper])) / 2
-    is_comparison = units_agree and bool(rises and gap < (0.5 if same_unit else 0.25 if named else 0.1))
-    is_comparison |= same_unit and stated is not None
-    reference = named or ("x" if is_comparison else "neither")
-    return Roles(reference, "x" if reference == "y" else "y", is_comparison)
+        return Roles(reference, "x", False, is_time, "correction" if y.is_called(CORRECTION) else "error")
+    # A "reading" may be taken against anything, such as the room's temperature.
+    is_named = bool(stated) or x.is_called(f"{REFERENCE}|{READING}") or y.is_called(REFERENCE)
+    follows = units_agree and _follows(xs, ys, 0.5 if is_same_unit else 0.25 if is_named else 0.1)
+    if stated == "neither" or (stated is None and is_time and not (follows and is_same_unit)):
+        return Roles("neither", "x" if is_time else "y", is_drift=is_time)
+
+    if follows:
+        named = _named_reference(x, y, f"{READING}|{SHOWN}")
+    if not (settled := stated or (named if follows or is_named else None)):
+        return Roles("neither", "y", is_unsettled=follows)
+    # A dead instrument does not follow its reference, and must still be judged against it.
+    set_column, shown = (x, y) if settled == "x" else (y, x)
+    both_named = set_column.is_called(REFERENCE) and shown.is_called(f"{READING}|{SHOWN}")
+    is_judged = job.tolerance is not None and job.nominal is None
+    signs = (is_same_unit, both_named or stated is not None, is_judged or not np.ptp(xs))
+    is_comparison = follows or (units_agree and sum(map(bool, signs)) >= 2)
+    return Roles(settled, "x" if settled == "y" else "y", is_comparison)
 
 
-def _named_reference(x: Quantity, y: Quantity) -> Axis | None:
-    votes_for_x = 2 * (x.is_called(REFERENCE) - y.is_called(REFERENCE)) - x.is_called(READING)
-    # A y called "reading" says too little: it may be read against anything, such as the room's temperature.
-    if votes_for_x == -1 and y.is_called(READING):
-        return None
-    return "x" if votes_for_x > 0 else "y" if votes_for_x < 0 else None
+def measurand(x: Quantity, y: Quantity, roles: Roles) -> Axis:
+    """The axis that a client thinks in: a thermometer's is °C, not ohms."""
+    if roles.is_comparison or roles.is_drift or roles.is_unsettled or roles.y_is != "value":
+        return "y"
+    if roles.reference != "neither":
+        return roles.reference_axis
+    return "x" if SIGNAL_UNIT.fullmatch(y.unit) and not SIGNAL_UNIT.fullmatch(x.unit) else "y"
+
+
+def _follows(xs: Array, ys: Array, largest_gap: float) -> bool:
+    """Whether y stays near x. Medians, so that one wild reading cannot change a column's role."""
+    size = max(np.ptp(xs), np.median(np.abs(xs)), 1e-300)
+    if np.median(np.abs(ys - xs)) >= largest_gap * size:
+        return False
+    upper = xs > xs.mean()
+    if upper.all() or not upper.any() or np.ptp(xs) < size / 100:
+        return True
+    rise_x, rise_y = (np.median(values[upper]) - np.median(values[~upper]) for values in (xs, ys))
+    return bool(rise_y > rise_x / 2)
+
+
+def _named_reference(x: Quantity, y: Quantity, reading: str) -> Axis | None:
+    for_x = (
+        2 * (x.is_called(REFERENCE) - y.is_called(REFERENCE)) + y.is_called(reading) - x.is_called(reading)
+    )
+    return "x" if for_x > 0 else "y" if for_x < 0 else None

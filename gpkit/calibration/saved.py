@@ -1,29 +1,20 @@
-"""The calibration as plain JSON data, and back. docs/calibration-file.md describes the fields."""
+"""The calibration as plain JSON data. docs/calibration-file.md describes the fields."""
 
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from gpkit.calibration.curve import Calibration
-from gpkit.calibration.job import Job
+from gpkit.calibration.budget import Budget
+from gpkit.calibration.conformity import Decision
+from gpkit.calibration.loading import FORMAT_VERSION, checksum
 from gpkit.calibration.result import Result
-from gpkit.calibration.roles import Quantity, Roles
-from gpkit.fitting.model import Model
+from gpkit.calibration.stage import Stage
+from gpkit.calibration.structure import FALLING, RISING
+from gpkit.prediction import Finding
 
-FORMAT_VERSION = 1
-
-
-class _Needed(msgspec.Struct):
-    """The fields that make a calibration work again."""
-
-    inputs: tuple[Quantity, ...]
-    output: Quantity
-    roles: Roles
-    job: Job
-    model: dict[str, Any]
+Rows = list[dict[str, Any]]
 
 
 def versions() -> dict[str, str]:
@@ -31,44 +22,60 @@ def versions() -> dict[str, str]:
     return {name: version(distribution) for name, distribution in names.items()}
 
 
-def to_json(result: Result, messages: list[str]) -> bytes:
-    """`messages` are the findings as the report words them."""
-    calibration, data, model = result.calibration, result.data, result.calibration.model
-    coverage = result.checks.coverage
+def to_json(result: Result, findings: list[tuple[Finding, str]]) -> bytes:
+    """`findings` come with the report's words for them."""
+    data, stage, specification = result.data, result.last, result.specification
+    model, x = stage.calibration and stage.calibration.model, stage.data.x[stage.used]
+    coverage = result.checks and result.checks.coverage
+    origin = data.origin
+    needed = {
+        "inputs": data.inputs,
+        "output": data.output,
+        "roles": specification.roles,
+        "uncertainties": stage.uncertainties,
+    }
     fields = {
         "format_version": FORMAT_VERSION,
         "versions": versions(),
-        "source": {"name": data.file_name, "sha256": data.sha256, "sensor": data.sensor or None},
-        "inputs": calibration.inputs,
-        "output": calibration.output,
-        "roles": calibration.roles,
-        "level": calibration.job.level,
-        "range": {"low": model.x_range[0], "high": model.x_range[1]},
-        "n_used": model.used.sum(),
-        "excluded_rows": data.lines[result.excluded_rows],
-        "excluded_by_reason": {reason: data.lines[rows] for reason, rows in result.excluded.items()},
-        "noise_sd": model.noise_sd,
-        "largest_U": result.stated.span.budget.expanded.max(),
+        "source": {
+            "name": origin.file_name,
+            "sheet": origin.sheet,
+            "sha256": origin.sha256,
+            "sensor": data.sensor or None,
+        },
+        "level": specification.job.level,
+        "range": {"low": x.min(axis=0), "high": x.max(axis=0)},
+        "n_used": stage.used.sum(),
+        "excluded_rows": np.unique(data.lines[~result.used]),
+        "excluded_by_reason": {why: np.unique(data.lines[rows]) for why, rows in result.excluded.items()},
+        "noise_sd": model and model.noise_sd,
+        "largest_U": max(budget.expanded.max() for budget in result.budgets),
         "verdict": result.verdict,
-        "whole_range_verdict": result.stated.over_span and result.stated.over_span.verdict,
-        "exclusions_change_verdict": result.exclusions_change_verdict,
+        "whole_range_verdict": result.whole_range_verdict,
+        "exclusions_change_verdict": stage.exclusions_change_verdict,
         "findings": [
             {
                 "code": finding.code,
                 "message": message,
-                "lines": data.lines[list(finding.rows)],
-                "inputs": [calibration.inputs[position].name for position in finding.inputs],
+                "lines": np.unique(data.lines[list(finding.rows)]),
+                "inputs": [data.inputs[position].name for position in finding.inputs],
                 "value": finding.value,
             }
-            for finding, message in zip(result.findings, messages, strict=True)
+            for finding, message in findings
         ],
-        "points": _points(result),
-        "leave_one_out": {"hits": coverage.hits, "n": coverage.n, "interval": coverage.interval},
-        "job": calibration.job,
+        "stages": _stages(result),
+        "measured": [row for at in range(len(result.stages)) for row in _measured(result, at)],
+        "repeatability": stage.measured and stage.measured.repeatability,
+        "zero_return": stage.measured and stage.measured.zero_return,
+        "points": _points(stage),
+        "leave_one_out": coverage and {"hits": coverage.hits, "n": coverage.n, "interval": coverage.interval},
+        "job": specification.job,
+        **needed,
+        "checksum": checksum(msgspec.json.decode(encode(needed))),
     }
     head = msgspec.json.format(encode(fields), indent=2)
     # The model's long arrays stay on one line, after the fields that people read.
-    return head[:-2] + b',\n  "model": ' + encode(model.to_dict()) + b"\n}\n"
+    return head[:-2] + b',\n  "model": ' + encode(model and model.to_dict()) + b"\n}\n"
 
 
 def encode(data: object) -> bytes:
@@ -76,51 +83,66 @@ def encode(data: object) -> bytes:
     return msgspec.json.encode(data, enc_hook=lambda value: value.tolist())
 
 
-def load(path: str | Path) -> Model:
-    """The model in a saved calibration, with curve, reading and invert. Nothing is refitted."""
-    return load_calibration(path).model
+def _stages(result: Result) -> Rows:
+    return [
+        {
+            "name": str(name),
+            "verdict": stage.verdict,
+            "n_used": stage.used.sum(),
+            "exclusions_change_verdict": stage.exclusions_change_verdict,
+        }
+        for name, stage in zip(result.names, result.stages, strict=True)
+        if str(name)
+    ]
 
 
-def load_calibration(path: str | Path) -> Calibration:
-    try:
-        fields = msgspec.json.decode(Path(path).read_bytes())
-        found = fields["format_version"]
-        if found == FORMAT_VERSION:
-            saved = msgspec.convert(fields, _Needed)
-            return Calibration(
-                Model.from_dict(saved.model), saved.inputs, saved.output, saved.roles, saved.job
-            )
-    except (ValueError, KeyError, TypeError, IndexError) as error:
-        problem = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise ValueError(
-            f"{path} is not a gpkit calibration, or is damaged ({problem}). "
-            "`gpkit report DATA -o calibration.json` writes one."
-        ) from None
-    raise ValueError(f"{path} has format_version {found}; this gpkit reads {FORMAT_VERSION}. Upgrade gpkit.")
+def _measured(result: Result, at: int) -> Rows:
+    stage, name = result.stages[at], str(result.names[at])
+    points, y_is = stage.measured, result.specification.roles.y_is
+    if not (points and stage.budget):
+        return []
+    has_error = result.specification.has_error or y_is != "value"
+    error = (
+        points.error * (-1 if y_is == "correction" else 1) if has_error else np.full(len(points.n), np.nan)
+    )
+    columns: dict[str, Any] = {"x": points.reference}
+    if points.x.shape[1] > 1:
+        columns["further"] = points.x[:, 1:]
+    if name:
+        columns["stage"] = [name] * len(error)
+    if points.direction.any():
+        columns["direction"] = [{RISING: "up", FALLING: "down"}[each] for each in points.direction]
+        columns["hysteresis"] = points.hysteresis
+    columns |= {"n": points.n, "mean": points.indication, "s": points.s, "error": error}
+    if result.drift and at == result.current[0]:
+        columns |= {"per_year": result.drift.per_year, "U_per_year": result.drift.expanded}
+    return _rows(columns | {"verdict": [None] * len(error)}, stage.budget, stage.at_measured)
 
 
-def _points(result: Result) -> list[dict[str, Any]]:
-    calibration, points, decision = result.calibration, result.stated.points, result.stated.at_points
-    budget = points.budget
+def _points(stage: Stage) -> Rows:
+    if not (stated := stage.stated):
+        return []
+    points = stated.points
     columns: dict[str, Any] = {
-        "x": points.x[:, 0] if len(calibration.inputs) == 1 else points.x,
+        "x": points.x[:, 0] if points.x.shape[1] == 1 else points.x,
         "value": points.value,
-        "u_fit": budget.u_fit,
-        "u": budget.u,
-        "k": budget.k,
-        "U": budget.expanded,
-        "dof": budget.dof,
-        "U_reading": calibration.at(points.x, one_reading=True).budget.expanded,
-        "extrapolated": calibration.is_outside(points.x),
+        "u_fit": points.budget.terms[0].u,
+        "U_reading": stated.calibration.at(points.x, one_reading=True).budget.expanded,
+        "extrapolated": stated.is_outside,
     }
-    if calibration.roles.is_comparison:
-        error = calibration.error_at(points.x[:, 0], points.value)
+    if stage.specification.has_error:
+        error = stage.specification.error(points.x[:, 0], points.value)
         columns |= {"error": error, "correction": -error}
+    return _rows(columns, points.budget, stated.at_points)
+
+
+def _rows(columns: dict[str, Any], budget: Budget, decision: Decision | None) -> Rows:
+    columns = columns | {"u": budget.u, "dof": budget.dof, "k": budget.k, "U": budget.expanded}
     if decision:
         columns |= {"verdict": decision.verdicts, "probability": decision.probability}
-    terms = [(term.name or term.source, np.broadcast_to(term.u, len(points.x))) for term in budget.terms]
+    terms = [(term.name or term.source, np.broadcast_to(term.u, len(budget.u))) for term in budget.terms]
     return [
         {name: column[row] for name, column in columns.items()}
         | {"budget": [{"name": name, "u": u[row]} for name, u in terms]}
-        for row in range(len(points.x))
+        for row in range(len(budget.u))
     ]

@@ -13,9 +13,10 @@ import numpy as np
 
 from gpkit.arrays import Array
 from gpkit.calibration.curve import STATUSES
+from gpkit.calibration.loading import load_calibration
 from gpkit.calibration.readings import Converted, convert_table
 from gpkit.calibration.roles import Axis
-from gpkit.calibration.saved import load_calibration
+from gpkit.errors import InputError
 from gpkit.report import files
 from gpkit.report.document import printable
 from gpkit.report.numbers import settings
@@ -124,7 +125,7 @@ def _xlsx(converted: Converted) -> Iterator[bytes]:
     from openpyxl.cell import WriteOnlyCell
 
     if len(converted.table) >= SHEET_ROWS:
-        raise ValueError(f"A sheet holds {SHEET_ROWS:,} rows, fewer than there are readings. Write a .csv.")
+        raise InputError(f"A sheet holds {SHEET_ROWS:,} rows, fewer than there are readings. Write a .csv.")
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
 

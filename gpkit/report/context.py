@@ -1,93 +1,120 @@
 """What every section needs: the result, the wording, and its quantities as text."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array
-from gpkit.calibration.budget import Term
-from gpkit.calibration.curve import Values
-from gpkit.calibration.points import along, settable
-from gpkit.calibration.result import Result
+from gpkit.arrays import Array, Indices
+from gpkit.calibration.budget import Budget, Term
+from gpkit.calibration.findings import findings_of
+from gpkit.calibration.result import Result, quietly
 from gpkit.calibration.roles import Quantity
+from gpkit.calibration.structure import AS_FOUND, AS_LEFT
+from gpkit.prediction import Finding
 from gpkit.report import numbers
 from gpkit.report.document import Cell
 from gpkit.report.fonts import brief
+from gpkit.report.headline import Headline
 from gpkit.report.wording import Wording
 
 MAX_NAMED_INPUTS = 4
+MAX_NAMED_READINGS = 6
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Context:
-    def __init__(self, result: Result) -> None:
-        self.result, self.data, self.calibration = result, result.data, result.calibration
-        self.job, self.roles, self.model = (
-            self.calibration.job,
-            self.calibration.roles,
-            self.calibration.model,
-        )
-        self.inputs, self.x, self.y = self.data.inputs, self.data.inputs[0], self.data.output
-        self.say = Wording(
-            self.job.lang, x=brief(self.x.name), y=brief(self.y.name), p=f"{100 * self.job.level:.10g}%"
-        )
-        self.worst = float(result.stated.span.budget.expanded.max())
+    """`stage`, `measured` and `stated` are the last stage's."""
 
-    @property
+    def __init__(self, result: Result) -> None:
+        self.result, self.data, self.stage = result, result.data, result.last
+        self.specification, self.measured, self.stated = (
+            result.specification,
+            self.stage.measured,
+            self.stage.stated,
+        )
+        self.job, self.roles = self.specification.job, self.specification.roles
+        self.inputs, self.x, self.y = self.data.inputs, self.data.inputs[0], self.data.output
+        self.reference, self.indication = self.roles.in_order(self.x, self.y)
+        level = f"{100 * self.job.level:.10g}"
+        self.say = Wording(
+            self.job.lang,
+            x=brief(self.x.name),
+            y=brief(self.y.name),
+            p=f"{self._coverage_of_fixed_k() if self.job.k else level}%",
+            level=f"{level}%",
+            sub="" if self.job.k else level.translate(SUBSCRIPTS),
+        )
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        with quietly():
+            return findings_of(self.result)
+
+    @cached_property
+    def headline(self) -> Headline:
+        with quietly():
+            return Headline(self.result)
+
+    @cached_property
     def is_uncertainty_known(self) -> bool:
         """Readings without scatter, and no type B term, leave a U that is only the computer's rounding."""
-        has_scatter = all(finding.code != "noise-unknown" for finding in self.result.findings)
-        return has_scatter or bool(self.result.stated.span.budget.with_fit_times(0.0).expanded.any())
+        has_scatter = all(finding.code != "noise-unknown" for finding in self.findings)
+        return has_scatter or any(budget.with_fit_times(0.0).expanded.any() for budget in self.result.budgets)
 
     @property
     def largest_u(self) -> str:
-        return self.size(self.worst) if self.is_uncertainty_known else self.say("summary.unknown").lower()
+        if not self.is_uncertainty_known:
+            return self.say("summary.unknown").lower()
+        return numbers.with_unit(self.headline.largest.text, self.headline.quantity)
 
     @cached_property
-    def curve(self) -> Values:
-        """Along the first input."""
-        return self.calibration.at(along(self.result.held, 0, self.result.grid))
-
-    @cached_property
-    def one_reading(self) -> Values:
-        """Over the whole span, whose first points are those of `curve`."""
-        return self.calibration.at(self.result.stated.span.x, one_reading=True)
+    def x_range(self) -> tuple[Array, Array]:
+        x = self.stage.data.x[self.stage.used]
+        return x.min(axis=0), x.max(axis=0)
 
     def settings(self, values: Array, position: int = 0) -> list[Cell]:
         """Values of one input, with enough digits that their rounding is lost in U."""
-        low, high = (end[position] for end in self.model.x_range)
-        span = self.result.stated.span
-        finest = (high - low) * span.budget.expanded.min() / (np.ptp(span.value) or np.inf) / 10
+        low, high = (end[position] for end in self.x_range)
+        least = min(budget.expanded.min() for budget in self.result.budgets)
+        finest = (high - low) * least / (np.ptp(self.stage.data.y[self.stage.used]) or np.inf) / 10
         return numbers.settings(values, self.inputs[position], finest)
-
-    def readings(self, values: Array) -> list[Cell]:
-        return numbers.settings(values, self.y, self.model.noise_sd / 10)
 
     def setting(self, value: float, position: int = 0) -> str:
         return numbers.with_unit(self.settings(np.array([value]), position)[0].text, self.inputs[position])
 
-    def ends(self, position: int = 0) -> list[Cell]:
-        return self.settings(np.array([end[position] for end in self.model.x_range]), position)
-
     def valid_range(self, position: int = 0) -> str:
-        low, high = self.ends(position)
-        return self.say("join.range", low=low.text, high=numbers.with_unit(high.text, self.inputs[position]))
+        return self.between(
+            self.settings(np.array(self.x_range)[:, position], position), self.inputs[position]
+        )
 
-    def roughly(self, value: float) -> float:
-        """A value of the first input, without digits that only say where a grid happened to fall."""
-        values = settable(self.result.grid[0], self.result.grid[-1], 500, self.x.is_date)
-        return float(values[np.abs(values - value).argmin()])
+    def between(self, ends: Sequence[Cell], quantity: Quantity) -> str:
+        low, high = ends[0].text, numbers.with_unit(ends[-1].text, quantity)
+        return high if low == ends[-1].text else self.say("join.range", low=low, high=high)
+
+    @property
+    def calibrated_range(self) -> str:
+        """Of the reference, where the file has set points."""
+        if not self.measured:
+            return self.valid_range()
+        return self.between(self.set_points(np.sort(self.measured.reference)[[0, -1]]), self.reference)
+
+    def set_points(self, values: Array) -> list[Cell]:
+        """As they were set or, if they are means of a wavering reference, to about the last place of U."""
+        least = min(budget.expanded.min() for budget in self.result.budgets)
+        slope = np.abs(self.measured.slope).max() if self.measured and self.reference is self.x else 1.0
+        digit = self.roles.in_order(*self.data.last_digits)[0]
+        return numbers.rounded(values, self.reference, min(digit, least / (slope or 1.0) or digit))
 
     def point(self, x: Array, skip: int = 0) -> str:
         """Such as "Load = 5 kN, Temperature = 20 °C", without the first `skip` inputs."""
-        leading = sorted({0, *self.model.ranking[:MAX_NAMED_INPUTS]})
+        ranking = self.stated.calibration.model.ranking if self.stated and len(x) > 1 else range(len(x))
+        leading = sorted({0, *ranking[:MAX_NAMED_INPUTS]})
         named = [
-            self.say(
-                "join.setting",
-                name=brief(self.inputs[position].name),
-                value=self.setting(x[position], position),
-            )
-            for position in leading[skip:]
+            self.say("join.setting", name=brief(self.inputs[at].name), value=self.setting(x[at], at))
+            for at in leading[skip:]
         ]
         text, others = self.say.listed(named), len(x) - len(leading)
         return self.say("join.more", items=text, n=others) if others else text
@@ -95,15 +122,15 @@ class Context:
     @property
     def held(self) -> str:
         """The further inputs' settings; empty if there are none."""
-        return self.point(self.result.held, skip=1)
+        return self.point(self.stated.held, skip=1) if self.stated else ""
 
-    def size(self, value: float) -> str:
-        """An uncertainty or a difference, in y's unit."""
-        return numbers.with_unit(numbers.significant(value).text, self.y)
+    def size(self, value: float, like: Quantity | None = None) -> str:
+        """An uncertainty or a difference, in the unit of y or of `like`."""
+        return numbers.with_unit(numbers.significant(value).text, like or self.y)
 
-    def label(self, key: str, like: Quantity | None = None) -> str:
+    def label(self, key: str, like: Quantity | None = None, **fields: object) -> str:
         """A column's heading, with the unit of y or of `like`."""
-        return Quantity(self.say(key), (like or self.y).unit).label
+        return Quantity(self.say(key, **fields), (like or self.y).unit).label
 
     def source(self, term: Term | None) -> str:
         return self.say("budget.floor") if term is None else term.name or self.say(f"budget.{term.source}")
@@ -111,5 +138,47 @@ class Context:
     def verdict(self, verdict: str) -> Cell:
         return Cell(self.say(f"verdict.{verdict}"), tone=verdict)
 
-    def lines(self, rows: ArrayLike) -> str:
-        return self.say.lines(self.data.lines[np.asarray(rows, dtype=int)].tolist())
+    def stage_name(self, at: int) -> str:
+        name = self.result.names[at]
+        state = {AS_FOUND: self.say("stage.found"), AS_LEFT: self.say("stage.left")}.get(
+            name.state, name.state
+        )
+        return f"{name.day} {state}".strip()
+
+    def readings(self, rows: ArrayLike, with_lines: bool = False, with_values: bool = True) -> str:
+        """Such as "60.31 bar at 60 bar". A client has no use for the lines of the lab's file."""
+        positions: Indices = np.asarray(rows, dtype=np.intp)
+        where, shown = self.roles.in_order(self.data.x[positions, 0], self.data.y[positions])
+        if not with_values and not with_lines:
+            first = np.sort(np.unique(where, return_index=True)[1])
+            positions, where, shown = positions[first], where[first], shown[first]
+        texts, head = [], slice(MAX_NAMED_READINGS)
+        places, values = (
+            numbers.as_read(where[head], self.reference),
+            numbers.as_read(shown[head], self.indication),
+        )
+        for row, place, value in zip(positions, places, values, strict=False):
+            text = numbers.with_unit(place.text, self.reference)
+            if not (self.reference.unit or self.reference.is_date) or place.text == numbers.DASH:
+                text = self.say("join.setting", name=brief(self.reference.name), value=place.text)
+            if with_values and value.value is not None:
+                text = self.say(
+                    "join.reading", value=numbers.with_unit(value.text, self.indication), place=text
+                )
+            stage = int(self.data.structure.stage[row])
+            asides = [self.stage_name(stage)] * (stage + 1 < len(self.result.stages))
+            asides += [self.say.lines([self.data.lines[row]])] * with_lines
+            texts.append(self.say("join.aside", text=text, aside=self.say.listed(asides)) if asides else text)
+        others = len(positions) - len(texts)
+        texts = [text if n == 1 else f"{n} × {text}" for text, n in Counter(texts).items()]
+        return (
+            self.say("join.more", items=self.say.listed(texts), n=others)
+            if others
+            else self.say.listed(texts)
+        )
+
+    def _coverage_of_fixed_k(self) -> int:
+        """In percent, where it is least: with few degrees of freedom k = 2 is well short of 95."""
+        budgets: list[Budget] = self.result.budgets
+        least = min(np.where(b.u > 0, b.probability(-b.expanded, b.expanded), 1).min() for b in budgets)
+        return min(round(100 * least), 99)

@@ -35,10 +35,10 @@ class Bullets(_Block, frozen=True):
 
 
 class Facts(_Block, frozen=True):
-    """Pairs of a label and its text: as rows, as large tiles, or under signature lines."""
+    """Pairs of a label and its text: as rows, in two columns, as large tiles, or under signature lines."""
 
     items: list[tuple[str, str]]
-    style: Literal["rows", "tiles", "signatures"] = "rows"
+    style: Literal["rows", "columns", "tiles", "signatures"] = "rows"
 
 
 class Banner(_Block, frozen=True):
@@ -47,26 +47,30 @@ class Banner(_Block, frozen=True):
     tone: str
 
 
-class Table(_Block, frozen=True):
+class Listing(_Block, frozen=True):
+    """A table on the page."""
+
     caption: str
     header: list[str]
     rows: list[list[Cell]]
     text_columns: tuple[int, ...] = ()  # aligned left; the rest hold numbers
     fold: int = 1  # on a page, a long narrow table is set in this many parts, side by side
 
-    def folded(self) -> "Table":
+    def folded(self) -> "Listing":
         height, width = -(-len(self.rows) // self.fold), len(self.header)
         rows = self.rows + [[Cell("")] * width] * (height * self.fold - len(self.rows))
         joined = [[cell for part in rows[row::height] for cell in part] for row in range(height)]
-        return Table(self.caption, self.header * self.fold, joined, self.text_columns, self.fold)
+        text_columns = tuple(at + part * width for part in range(self.fold) for at in self.text_columns)
+        return Listing(self.caption, self.header * self.fold, joined, text_columns, self.fold)
 
 
 class Figure(_Block, frozen=True):
     caption: str
     svg: str
+    narrow_svg: str = ""  # drawn again for a phone, so that its text stays legible
 
 
-Block = Heading | Paragraph | Bullets | Facts | Banner | Table | Figure
+Block = Heading | Paragraph | Bullets | Facts | Banner | Listing | Figure
 
 
 class Document(msgspec.Struct, frozen=True):
@@ -82,7 +86,7 @@ class Document(msgspec.Struct, frozen=True):
 
     def for_pages(self) -> dict[str, Any]:
         """As plain data for a template, with the logo in base 64."""
-        blocks = [block.folded() if isinstance(block, Table) else block for block in self.blocks]
+        blocks = [block.folded() if isinstance(block, Listing) else block for block in self.blocks]
         data: dict[str, Any] = _printable(msgspec.to_builtins(msgspec.structs.replace(self, blocks=blocks)))
         return data
 

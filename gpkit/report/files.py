@@ -5,17 +5,19 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from uuid import uuid4
 
+from gpkit.errors import InputError
+
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path], suffixes: Collection[str]) -> None:
     """Before any work is done."""
     taken = {_identity(path): path for path in inputs if path.exists()}
     for path in outputs:
         if path.suffix.lower() not in suffixes:
-            raise ValueError(f"{path}: an output's name must end in one of {', '.join(suffixes)}.")
+            raise InputError(f"{path}: an output's name must end in one of {', '.join(suffixes)}.")
         if path.is_dir():
-            raise ValueError(f"{path} is a folder. Name a file.")
+            raise InputError(f"{path} is a folder. Name a file.")
         if path.exists() and _identity(path) in taken:
-            raise ValueError(f"{path} would replace the input {taken[_identity(path)]}. Choose another name.")
+            raise InputError(f"{path} would replace the input {taken[_identity(path)]}. Choose another name.")
 
 
 def write(path: Path, chunks: Iterable[bytes]) -> None:

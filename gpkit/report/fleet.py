@@ -16,10 +16,14 @@ from tqdm import tqdm
 from gpkit.calibration.job import Job
 from gpkit.calibration.measurements import Measurements, Source
 from gpkit.calibration.saved import encode
+from gpkit.errors import InputError
 from gpkit.report import files
-from gpkit.report.document import Banner, Block, Cell, Document, Table
+from gpkit.report.context import Context
+from gpkit.report.document import Banner, Block, Cell, Document, Listing
 from gpkit.report.report import SUFFIXES, Order, render
 from gpkit.report.sections.findings import that_matter
+from gpkit.report.sections.identity import serial
+from gpkit.report.sections.summary import largest_error
 from gpkit.report.wording import Wording
 
 WORTH_A_WORKER = 6  # starting a process costs about as much as a few reports
@@ -31,8 +35,11 @@ class Entry(msgspec.Struct, frozen=True):
     sensor: str
     error: str | None = None
     files: tuple[str, ...] = ()
+    serial: str = ""
     n_used: int | None = None
     valid_range: str = ""
+    worst_error: float | None = None
+    worst_error_text: str = ""
     largest_U: float | None = None
     largest_U_text: str = ""
     verdict: str | None = None
@@ -101,7 +108,7 @@ def _sensors(
 ) -> Iterator[tuple[str, Measurements | str]]:
     try:
         source = Source(path, job)
-    except ValueError as error:
+    except InputError as error:
         if not is_one_of_many:
             raise
         yield label, str(error)
@@ -110,7 +117,7 @@ def _sensors(
         sensor = " ".join(filter(None, [label * (is_one_of_many or not key), key]))
         try:
             yield sensor, replace(source.measurements(key), sensor=sensor)
-        except ValueError as error:
+        except InputError as error:
             yield sensor, str(error)
 
 
@@ -133,17 +140,26 @@ def _make(task: _Task, order: Order) -> Entry:
     try:
         report = order.report(task.data, inputs=())
         report.save(*task.outputs)
-    except Exception as error:  # whatever stops one sensor must not stop the rest
-        return Entry(task.sensor, str(error) or type(error).__name__)
-    c = report.context
+        return _entry(task, report.context)
+    except (InputError, OSError) as error:
+        return Entry(task.sensor, str(error))
+    except Exception as error:  # not even a fault in gpkit may stop the other sensors
+        return Entry(task.sensor, f"A fault in gpkit, not in the data: {error!r}")
+
+
+def _entry(task: _Task, c: Context) -> Entry:
+    worst_error, worst_error_text = largest_error(c) or (None, "")
     return Entry(
         task.sensor,
         files=tuple(path.name for path in task.outputs),
-        n_used=int(c.model.used.sum()),
-        valid_range=c.valid_range(),
-        largest_U=c.worst,
+        serial=serial(c),
+        n_used=int(c.stage.used.sum()),
+        valid_range=c.calibrated_range,
+        worst_error=worst_error,
+        worst_error_text=worst_error_text,
+        largest_U=max(float(budget.expanded.max()) for budget in c.result.budgets),
         largest_U_text=c.largest_u,
-        verdict=report.result.verdict,
+        verdict=c.result.verdict,
         findings=tuple(finding.code for finding in that_matter(c)),
     )
 
@@ -152,30 +168,21 @@ def _index(job: Job, entries: list[Entry], output: int) -> Document:
     from gpkit.report.content import frame  # loads Matplotlib, which JSON does without
 
     say = Wording(job.lang)
-    keys = [
-        "sensor",
-        "range",
-        "used",
-        "worst",
-        "findings",
-        *["verdict"] * (job.tolerance is not None),
-        "file",
-    ]
-    rows = []
-    for entry in entries:
-        if entry.error is None:
-            cells = {
-                "sensor": Cell(entry.sensor),
-                "range": Cell(entry.valid_range),
-                "used": Cell(str(entry.n_used), entry.n_used),
-                "worst": Cell(entry.largest_U_text),
-                "findings": Cell(str(len(entry.findings)), len(entry.findings)),
-                "verdict": Cell(say(f"verdict.{entry.verdict}"), tone=entry.verdict)
-                if entry.verdict
-                else Cell(""),
-                "file": Cell(entry.files[output], link=entry.files[output]),
-            }
-            rows.append([cells[key] for key in keys])
+    made = [entry for entry in entries if entry.error is None]
+    columns = {
+        "sensor": [Cell(entry.sensor) for entry in made],
+        "serial": [Cell(entry.serial * (entry.serial != entry.sensor)) for entry in made],
+        "range": [Cell(entry.valid_range) for entry in made],
+        "used": [Cell(str(entry.n_used), entry.n_used) for entry in made],
+        "error": [Cell(entry.worst_error_text) for entry in made],
+        "worst": [Cell(entry.largest_U_text) for entry in made],
+        "findings": [Cell(str(len(entry.findings)), len(entry.findings)) for entry in made],
+        "file": [Cell(entry.files[output], link=entry.files[output]) for entry in made],
+        "verdict": [
+            Cell(say(f"verdict.{v}"), tone=v) if (v := entry.verdict) else Cell("") for entry in made
+        ],
+    }
+    columns = {key: cells for key, cells in columns.items() if any(cell.text for cell in cells)}
     failed = [[Cell(entry.sensor), Cell(entry.error)] for entry in entries if entry.error is not None]
     blocks: list[Block] = []
     if failed:
@@ -183,10 +190,17 @@ def _index(job: Job, entries: list[Entry], output: int) -> Document:
             Banner(say("fleet.failed"), say("fleet.problems", count=len(failed), n=len(entries)), "fail")
         )
         blocks.append(
-            Table(say("fleet.failed"), [say("fleet.sensor"), say("excluded.reason")], failed, (0, 1))
+            Listing(say("fleet.failed"), [say("fleet.sensor"), say("excluded.reason")], failed, (0, 1))
         )
-    if rows:
-        blocks.append(Table(say("fleet.caption"), [say(f"fleet.{key}") for key in keys], rows, (0, 1, 5, 6)))
+    if made:
+        header, rows = (
+            [say(f"fleet.{key}") for key in columns],
+            list(map(list, zip(*columns.values(), strict=True))),
+        )
+        texts = tuple(
+            at for at, key in enumerate(columns) if key in ("sensor", "serial", "range", "file", "verdict")
+        )
+        blocks.append(Listing(say("fleet.caption"), header, rows, texts))
     return frame(
         job, say, say("fleet.title"), say("fleet.subtitle", n=len(entries)), job.report.number, blocks
     )

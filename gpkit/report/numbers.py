@@ -1,6 +1,7 @@
 """Numbers as a certificate writes them: U to two significant digits, and the value rounded to match."""
 
 import math
+from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context, Decimal
 
 import numpy as np
 
@@ -10,23 +11,29 @@ from gpkit.calibration.roles import Quantity
 from gpkit.report.document import Cell
 
 DASH = "–"
+EVERY_DIGIT = 700  # from the largest float to the smallest
 
 
 def last_place(size: float, digits: int = 2) -> int:
     """The power of ten of the last digit kept. 0.0996 rounds to 0.10, whose last place is -2."""
-    return int(f"{size:.{digits - 1}e}".split("e")[1]) - digits + 1
+    return Context(digits).plus(_decimal(size)).adjusted() - digits + 1
 
 
-def to_place(value: float, place: int) -> str:
+def to_place(value: float, place: int, rounding: str = ROUND_HALF_EVEN) -> str:
     if not math.isfinite(value):
         return DASH
-    rounded = round(float(value), -place) + 0.0  # adding 0 turns -0 into 0
+    rounded = _decimal(value).quantize(Decimal(1).scaleb(place), rounding, Context(EVERY_DIGIT))
     if abs(rounded) < 1e10 and (place >= -9 or abs(rounded) >= 1e-4):
-        return f"{rounded:.{max(-place, 0)}f}"
-    if rounded == 0:
-        return "0"
-    mantissa, power = f"{rounded:.{max(last_place(rounded, 15) + 14 - place, 0)}e}".split("e")
-    return f"{mantissa}e{int(power)}"
+        return f"{rounded:zf}"
+    return f"{rounded:e}".replace("e+", "e") if rounded else "0"
+
+
+def uncertainty(expanded: float, floor: float = 0.0) -> Cell:
+    """To two digits: the nearest, unless that is below the floor."""
+    cell = significant(expanded)
+    if cell.value and Decimal(cell.text) < _decimal(floor):
+        return Cell(to_place(floor, last_place(floor), ROUND_CEILING), cell.value)
+    return cell
 
 
 def matched(value: float, expanded: float) -> Cell:
@@ -39,8 +46,7 @@ def matched(value: float, expanded: float) -> Cell:
 
 def exact(value: float) -> str:
     """A number that the user gave, written like the report's others: 0.00001, not 1e-05."""
-    digits = len(f"{abs(value):.11e}".split("e")[0].replace(".", "").rstrip("0"))
-    return significant(value, max(digits, 1)).text
+    return significant(value, len(_decimal(value).normalize().as_tuple().digits)).text
 
 
 def significant(value: float, digits: int = 2) -> Cell:
@@ -89,6 +95,29 @@ def settings(values: Array, quantity: Quantity, finest: float = 0.0) -> list[Cel
     return [Cell(to_place(value, place), float(value) if math.isfinite(value) else None) for value in values]
 
 
+def rounded(values: Array, quantity: Quantity, finest: float) -> list[Cell]:
+    """With the decimals that the values need, but none beyond the first digit of `finest`."""
+    place = last_place(finest, 1)
+    kept = np.array([float(to_place(value, place)) for value in values])
+    return [
+        Cell(cell.text, float(value)) for cell, value in zip(as_read(kept, quantity), values, strict=True)
+    ]
+
+
+def as_read(values: Array, quantity: Quantity) -> list[Cell]:
+    """Raw readings, with every digit that they were given with."""
+    if quantity.is_date:
+        return settings(values, quantity)
+    places = [int(_decimal(value).normalize().as_tuple().exponent) for value in values[np.isfinite(values)]]
+    place = min([0, *places])
+    return [
+        Cell(to_place(value, place) if place >= -9 else exact(value), float(value))
+        if math.isfinite(value)
+        else Cell(DASH)
+        for value in values
+    ]
+
+
 def with_unit(text: str, quantity: Quantity) -> str:
     return f"{text}\u00a0{quantity.unit}" if quantity.unit else text
 
@@ -104,5 +133,12 @@ def _moment(seconds: float, among: Array, quantity: Quantity) -> str:
     if np.any(among % 1) and 0 < np.ptp(among) < 60:
         precision = "milliseconds"
     day, clock = as_datetime(seconds).isoformat(" ", precision).split()
+    if quantity.is_elapsed:
+        clock = f"{int(round(seconds, 3) // 3600):02}{clock[2:]}"
     is_day = seconds % DAY == 0 and np.mean(among % DAY == 0) > 0.5
     return clock if quantity.kind == "time" else day if is_day else f"{day} {clock}"
+
+
+def _decimal(value: float) -> Decimal:
+    """The number as a person wrote it, without what binary arithmetic added."""
+    return Decimal(f"{value:.15g}")

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 import typst
 
+from gpkit.errors import InputError
 from gpkit.report.document import Document
 from gpkit.report.fonts import CHINESE, FAMILIES
 
@@ -35,15 +36,15 @@ def to_png(svg: str) -> bytes:
 def _compile(source: bytes, name: str, text: str, **options: Any) -> bytes:
     has_chinese = any("\u3400" <= letter <= "\u9fff" for letter in set(text))
     if has_chinese and not set(CHINESE) & set(_families()):
-        raise ValueError(f"This report has Chinese text, and no Chinese font is installed. {INSTALL}")
+        raise InputError(f"This report has Chinese text, and no Chinese font is installed. {INSTALL}")
     try:
         made: bytes = typst.compile(source, font_paths=_fonts(), sys_inputs={name: text}, **options)
     except typst.TypstError as error:
         if "could not be displayed" in error.message:
-            raise ValueError(
+            raise InputError(
                 f"A font is missing: {error.message}. Remove that character, or install a font that has it."
             ) from None
-        raise ValueError(
+        raise InputError(
             f"The PDF could not be made: {error.message}. If there is a logo, check its file."
         ) from None
     return made

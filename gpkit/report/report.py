@@ -1,6 +1,5 @@
 """From a file to a finished report, in one call. The command line and the upload lesson both use it."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -8,12 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from gpkit.calibration.job import Job, make_job
+from gpkit.calibration.job import Job
+from gpkit.calibration.job_file import make_job
 from gpkit.calibration.measurements import File, Measurements, Source
-from gpkit.calibration.result import Result, calibrate
+from gpkit.calibration.result import Result, calibrate, quietly
 from gpkit.calibration.saved import to_json
+from gpkit.errors import InputError
 from gpkit.fitting.model import Model
-from gpkit.prediction import GPWarning
 from gpkit.report import files
 from gpkit.report.command import command_for
 from gpkit.report.context import Context
@@ -38,7 +38,7 @@ def make_report(
     """
     order = Order.of(job, options)
     if order.job.by is not None:
-        raise ValueError("`by` asks for a report per sensor. Call gpkit.report.fleet.make_fleet for that.")
+        raise InputError("`by` asks for a report per sensor. Call gpkit.report.fleet.make_fleet for that.")
     inputs = order.inputs(file)
     files.check_outputs(map(Path, outputs), inputs, SUFFIXES)
     report = order.report(Source(file, order.job, name).measurements(), inputs)
@@ -67,7 +67,7 @@ class Order:
         return tuple(Path(path) for path in named if isinstance(path, str | PathLike))
 
     def report(self, data: Measurements, inputs: tuple[Path, ...]) -> "Report":
-        command = command_for(data.file_name, self.job, self.job_file, self.from_file)
+        command = command_for(data.origin.file_name, self.job, self.job_file, self.from_file)
         return Report(calibrate(data, self.job), command, inputs)
 
 
@@ -81,32 +81,34 @@ class Report:
 
     @property
     def model(self) -> Model:
-        return self.result.calibration.model
+        if not self.result.last.calibration:
+            raise InputError("There are too few readings for a curve. `result.last.measured` has the points.")
+        return self.result.last.calibration.model
 
     @property
     def findings(self) -> list[str]:
         """In the report's language, with the file's line numbers."""
-        return [worded(self.context, finding) for finding in self.result.findings]
+        return [worded(self.context, finding, with_lines=True) for finding in self.context.findings]
 
     @cached_property
     def context(self) -> Context:
         return Context(self.result)
 
-    @cached_property
-    def document(self) -> Document:
-        from gpkit.report.content import compose  # loads Matplotlib, which JSON does without
+    def document(self, kind: str = "pdf") -> Document:
+        """The content of one format. A workbook always has the details."""
+        from gpkit.report.content import compose  # loads Matplotlib's figures, which JSON does without
 
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", GPWarning)
-            return compose(self.context, self.command)
+        with quietly():
+            return compose(
+                self.context, self.command, self.context.job.details or kind == "xlsx", kind == "html"
+            )
 
     def render(self, suffix: str) -> bytes:
         """The report as "html", "pdf", "xlsx" or "json"."""
-        if suffix.lower().lstrip(".") != "json":
-            return render(self.document, suffix)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", GPWarning)
-            return to_json(self.result, self.findings)
+        if (kind := suffix.lower().lstrip(".")) != "json":
+            return render(self.document(kind), suffix)
+        with quietly():
+            return to_json(self.result, list(zip(self.context.findings, self.findings, strict=True)))
 
     def save(self, *outputs: str | PathLike[str]) -> None:
         """Each suffix picks a format. Nothing is written until all have been made."""
@@ -138,4 +140,4 @@ def render(document: Document, suffix: str) -> bytes:
             from gpkit.report.xlsx import to_xlsx
 
             return to_xlsx(document)
-    raise ValueError(f'"{suffix}" is not a format. Choose from {", ".join(SUFFIXES)}.')
+    raise InputError(f'"{suffix}" is not a format. Choose from {", ".join(SUFFIXES)}.')

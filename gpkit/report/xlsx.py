@@ -18,8 +18,8 @@ from gpkit.report.document import (
     Facts,
     Figure,
     Heading,
+    Listing,
     Paragraph,
-    Table,
     printable,
 )
 from gpkit.report.fonts import text_width
@@ -39,7 +39,7 @@ def to_xlsx(document: Document) -> bytes:
     if document.logo:
         is_svg = document.logo_format.startswith("svg")
         sheet.picture(to_png(document.logo.decode()) if is_svg else document.logo, height=60)
-    for line in filter(None, [*document.letterhead, document.number]):
+    for line in document.letterhead:
         sheet.line(line)
     sheet.line(document.title, _font(size=18, bold=True, color=NAVY))
     sheet.line(document.subtitle)
@@ -54,7 +54,7 @@ def to_xlsx(document: Document) -> bytes:
 
 class _Sheet:
     def __init__(self, book: Workbook, title: str, document: Document) -> None:
-        self.sheet: Worksheet = book.create_sheet(re.sub(r"^\d+ +| *[(（].*", "", title)[:31])
+        self.sheet: Worksheet = book.create_sheet(re.sub(r" *[(（].*", "", title)[:31])
         self.row = 1
         self.sheet.sheet_view.showGridLines = False
         for number, letter in enumerate("ABCDEFGHIJKL"):
@@ -62,6 +62,9 @@ class _Sheet:
         self.sheet.sheet_properties.pageSetUpPr.fitToPage = True
         self.sheet.page_setup.fitToHeight, self.sheet.page_setup.orientation = 0, "landscape"
         self.sheet.oddFooter.right.text = "{}&P{}&N{}".format(*document.page_label)
+        if document.number:  # a sheet may be printed or sent alone
+            self.sheet.oddFooter.left.text = printable(document.number)[:100].replace("&", "&&")
+            self.line(document.number)
 
     def add(self, block: Block) -> None:
         self.row += self.row > 1
@@ -81,7 +84,7 @@ class _Sheet:
                     self._put(1, Cell(label, tone="strong"), "left")
                     signed = f"{text}  {'_' * 40}" if block.style == "signatures" else text
                     self.line(signed, first=2, at_least=_lines(label, FIRST_WIDTH))
-            case Table():
+            case Listing():
                 self._table(block)
             case Figure():
                 self.picture(to_png(block.svg), width=900)
@@ -102,7 +105,7 @@ class _Sheet:
         self.sheet.add_image(image, f"A{self.row}")
         self.row += int(image.height // ROW_PIXELS) + 1
 
-    def _table(self, table: Table) -> None:
+    def _table(self, table: Listing) -> None:
         self.line(table.caption, _font(bold=True))
         header = [Cell(text, tone="strong") for text in table.header]
         fill, rule = PatternFill("solid", fgColor="EEF3F7"), Border(bottom=Side("thin", "D5DCE3"))

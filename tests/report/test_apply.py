@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gpkit
-from gpkit.calibration.readings import units_differ
+from gpkit.calibration.units import units_differ
 from gpkit.report.apply import apply
 from gpkit.tables import TableError
 

@@ -7,8 +7,9 @@ import pytest
 from scipy import stats
 
 from gpkit import datasets, make_report
-from gpkit.calibration.conformity import decide
 from gpkit.calibration.drift import change_since_start
+from gpkit.calibration.job import Job
+from gpkit.calibration.loading import load_calibration
 from gpkit.calibration.roles import Quantity, assign_roles
 
 GUM = datasets.gum_thermometer().path
@@ -43,7 +44,7 @@ def test_the_references_error_never_averages_down(csv):
     x = np.linspace(0, 100, 3000)
     file = csv("Reference,Reading", x, x + np.random.default_rng(0).normal(0, 0.01, 3000))
     report = make_report(file, model="line", reference_u=0.02)
-    assert report.result.stated.points.budget.u == pytest.approx(0.02, rel=1e-3)
+    assert report.result.last.stated.points.budget.u == pytest.approx(0.02, rel=1e-3)
     assert len(report.result.advice.x) == 0 and report.result.advice.limit.source == "reference"
 
 
@@ -61,7 +62,7 @@ def test_each_term_enters_on_its_own_axis(csv, bath):
 
 def test_a_value_read_backwards_keeps_the_references_own_uncertainty(csv, bath):
     file = csv("Reference [N],Signal [mV]", bath[0], 5 * bath[1])
-    calibration = make_report(file, model="line", reference_u=0.1).result.calibration
+    calibration = make_report(file, model="line", reference_u=0.1).result.last.calibration
     budget = calibration.convert(np.array([250.0]), "y", np.empty(0)).budget
     assert budget.u == pytest.approx(np.hypot(0.1, calibration.model.invert(250).scale))
 
@@ -103,7 +104,12 @@ def test_floor_and_level(bath_file):
 @pytest.mark.parametrize(
     ("x", "y", "follows", "reference", "reading", "is_comparison"),
     [
-        (("x", ""), ("y", ""), True, "x", "y", True),
+        (("x", ""), ("y", ""), True, "neither", "y", False),
+        (("Anzeige", ""), ("Referenz", ""), True, "y", "x", True),
+        (("Set", "bar"), ("Measured", "bar"), True, "x", "y", True),
+        (("Reference", "degC"), ("Probe", "°C"), True, "x", "y", True),
+        (("Reference revolutions per minute", ""), ("Tachometer", ""), True, "x", "y", True),
+        (("Time", "s"), ("Stopwatch reading", "s"), True, "x", "y", True),
         (("DUT value", "°C"), ("ReferenceValue", "°C"), True, "y", "x", True),
         (("Reference", "°C"), ("Probe", "°F"), True, "x", "y", False),
         (("Room", "°C"), ("Reading", "°C"), False, "neither", "y", False),
@@ -115,7 +121,7 @@ def test_floor_and_level(bath_file):
 )
 def test_roles_follow_names_units_and_values(x, y, follows, reference, reading, is_comparison):
     xs = np.linspace(10, 50, 9)
-    roles = assign_roles(Quantity(*x), Quantity(*y), xs, xs + 0.1 if follows else 20 + xs / 1000, None)
+    roles = assign_roles(Quantity(*x), Quantity(*y), xs, xs + 0.1 if follows else 20 + xs / 1000, Job())
     assert (roles.reference, roles.reading, roles.is_comparison) == (reference, reading, is_comparison)
 
 
@@ -126,15 +132,13 @@ def test_error_has_one_sign_whichever_way_round(csv, bath):
     assert other["error"] == pytest.approx(one["error"], abs=1e-5) == -other["correction"]
 
 
-def test_ilac_g8_decisions():
-    judged, ones = np.array([0.7, -0.9, 1.1, -1.3]), np.ones(4)
-    guarded, simple = (
-        decide(judged, -ones, ones, 0.2 * ones, 2 * ones, np.inf * ones, rule)
-        for rule in ("guard-band", "simple")
-    )
-    assert guarded.verdicts == ["pass", "conditional-pass", "conditional-fail", "fail"]
-    assert simple.verdicts == ["pass", "pass", "fail", "fail"]
-    assert guarded.probability == pytest.approx(stats.norm.cdf([3, 1, -1, -3]))
+def test_ilac_g8_decisions(csv):
+    file = csv("Reference,Reading", [10, 20, 30, 40], [10.7, 19.1, 31.1, 38.7])
+    options = {"tolerance": 1, "noise_sd": 0.1, "resolution": 0, "k": 2}
+    guarded, simple = (saved(file, rule=rule, **options)["measured"] for rule in ("guard-band", "simple"))
+    assert [each["verdict"] for each in guarded] == ["pass", "conditional-pass", "conditional-fail", "fail"]
+    assert [each["verdict"] for each in simple] == ["pass", "pass", "fail", "fail"]
+    assert [each["probability"] for each in guarded] == pytest.approx(stats.norm.cdf([3, 1, -1, -3]))
 
 
 @pytest.mark.parametrize(
@@ -163,7 +167,7 @@ def test_a_fail_between_round_points_is_found(csv):
 def test_lines_are_those_of_the_file(csv, bath):
     x, y = bath[0], list(bath[1])
     y[5], y[20] = "", y[20] + 1
-    file = csv("A title\n\nReference,Reading", x, y)
+    file = csv("A title\n\nMinute,Reading", x, y)
     fields = saved(file, exclude=[30])
     assert fields["excluded_by_reason"] == {"outlier": [24], "user": [30], "missing": [9]}
     assert any("line 24" in finding["message"] for finding in fields["findings"])
@@ -175,9 +179,9 @@ def test_lines_are_those_of_the_file(csv, bath):
     [(lambda t: 0 * t, ["line", "quadratic"]), (np.square, ["quadratic"]), (lambda t: np.sin(9 * t), [])],
 )
 def test_says_when_a_simpler_curve_is_enough(csv, bath, bend, enough):
-    result = make_report(csv("x,y", bath[0], bath[1] + bend(bath[0] / 100)), model="line").result
-    assert [rival.name for rival in result.checks.rivals[1:] if rival.is_enough] == enough
-    assert ("too-simple" in [finding.code for finding in result.findings]) == ("line" not in enough)
+    report = make_report(csv("x,y", bath[0], bath[1] + bend(bath[0] / 100)), model="line")
+    assert [rival.name for rival in report.result.checks.rivals[1:] if rival.is_enough] == enough
+    assert ("too-simple" in [finding.code for finding in report.context.findings]) == ("line" not in enough)
 
 
 def test_advice_goes_where_readings_are_sparse(csv):
@@ -192,7 +196,9 @@ def test_advice_goes_where_readings_are_sparse(csv):
 
 def test_drift_of_a_line_is_its_slope_and_shared_errors_cancel(csv, bath):
     days, volts = bath[0], 10 + (bath[1] - bath[0])
-    calibration = make_report(csv("Day,Voltage", days, volts), model="line", reference_u=5).result.calibration
+    calibration = make_report(
+        csv("Day,Voltage", days, volts), model="line", reference_u=5
+    ).result.last.calibration
     change, expanded = change_since_start(calibration, np.array([[100.0]]))
     line = stats.linregress(days, volts)
     assert (change[0], expanded[0]) == pytest.approx(
@@ -216,6 +222,7 @@ def test_noise_column_and_transform_reach_the_fit(csv, bath):
         ([50, 130], 0.5, "conditional-pass", True),
         ([50, 300], 0.3, "conditional-fail", True),
         ([50, 300], 0.1, "fail", False),
+        ([10], 0.15, "fail", False),  # the point that was asked for passes, and others do not
     ],
 )
 def test_extrapolation_settles_no_verdict(bath_file, at, tolerance, verdict, is_extrapolated):
@@ -226,6 +233,57 @@ def test_extrapolation_settles_no_verdict(bath_file, at, tolerance, verdict, is_
 
 def test_rounding_does_not_cancel_in_a_change(csv):
     file = csv("Day,Voltage", range(30), [10.0] * 30)
-    calibration = make_report(file, model="line", resolution=0.01).result.calibration
+    calibration = make_report(file, model="line", resolution=0.01).result.last.calibration
     expanded = change_since_start(calibration, np.array([[0.0], [29.0]]))[1]
     assert expanded == pytest.approx([0, stats.norm.ppf(0.975) * 0.01 / np.sqrt(6)], abs=1e-9)
+
+
+def test_least_squares_agrees_with_a_spreadsheet(csv):
+    x = np.repeat(np.arange(8.0), 4)
+    y = (x + 0.01 * x**2 + np.random.default_rng(0).normal(0, 0.02, 32)).round(1)
+    y[13] += 2
+    fields = saved(csv("Reference,Reading", x, y), model="quadratic", exclude=[2], at=3.5)
+    coefficients, (squares,), *_ = np.polyfit(x[1:], y[1:], 2, full=True)
+    assert fields["n_used"] == 31
+    assert fields["points"][0]["value"] == pytest.approx(np.polyval(coefficients, 3.5))
+    assert fields["noise_sd"] == pytest.approx(np.sqrt(squares / 28))
+
+
+@pytest.mark.parametrize(
+    ("shapes", "scatter", "level"),
+    [
+        ({"rectangular": 0.1}, 1e-4, 0.95),
+        ({"rectangular": 0.1}, 0.05, 0.99),
+        ({"u-shaped": 0.1}, 0.02, 0.95),
+        ({"triangular": 0.1, "rectangular": 0.03}, 0.01, 0.95),
+    ],
+)
+def test_k_and_the_probability_of_conformity_against_monte_carlo(csv, shapes, scatter, level):
+    readings = 50.04 + scatter * np.array([-1, 0, 1, 0.5, -0.5])
+    type_b = [{"name": shape, "half_width": size, "distribution": shape} for shape, size in shapes.items()]
+    file = csv("Reference,Reading", [50] * 5, readings)
+    (at,) = saved(file, type_b=type_b, tolerance=0.1, level=level, resolution=0)["measured"]
+    rng, count = np.random.default_rng(0), 2_000_000
+    draws = {
+        "rectangular": rng.uniform(-1, 1, count),
+        "triangular": rng.triangular(-1, 0, 1, count),
+        "u-shaped": np.sin(rng.uniform(0, 2 * np.pi, count)),
+    }
+    errors = stats.sem(readings) * rng.standard_t(4, count) + sum(
+        draws[k] * size for k, size in shapes.items()
+    )
+    assert at["U"] == pytest.approx(np.quantile(np.abs(errors), level), rel=0.005)
+    assert at["probability"] == pytest.approx(np.mean(np.abs(0.04 + errors) <= 0.1), abs=0.002)
+
+
+def test_a_dominant_rectangle_shapes_the_curves_u_and_survives_saving(bath_file):
+    report = make_report(bath_file, "saved.json", model="line", type_b=[{"name": "a", "half_width": 0.1}])
+    for calibration in (report.result.last.calibration, load_calibration("saved.json")):
+        assert calibration.at(np.array([[50.0]])).budget.expanded == pytest.approx(0.095, abs=2e-4)
+
+
+def test_a_fixed_k_states_the_coverage_that_it_gives(csv):
+    report = make_report(csv("Reference,Reading", [5] * 3, [5.013, 5.121, 5.064]), k=2)
+    (at,) = json.loads(report.render("json"))["measured"]
+    assert (at["k"], at["U"]) == (2, pytest.approx(2 * stats.sem([5.013, 5.121, 5.064])))
+    assert "about 82%" in report.render("html").decode()  # Student's t with 2 degrees of freedom

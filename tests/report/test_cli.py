@@ -11,9 +11,11 @@ import pandas as pd
 import pytest
 
 import gpkit
-from gpkit.calibration.job import TEMPLATE, Job, make_job
+from gpkit.calibration.job import Job
+from gpkit.calibration.job_file import make_job, template
 from gpkit.cli import main
 from gpkit.report import files
+from gpkit.tables.options import OPTIONS
 
 
 def run(command):
@@ -34,6 +36,7 @@ def test_as_a_process_it_writes_html_and_json(bath_file):
     "options",
     [
         "--x reference --y 2 --at -5,20.5 --tolerance -0.1:0.3 --exclude 4,7-8 --reference-u 1e-3",
+        "--nominal -1=-1,100=100.2 --tolerance 0.01+0.1%FS --k 2 --details --missing -999 --missing 9e9",
         "--job job.toml --lang zh --resolution 0.01 --transform y=log --model quadratic",
     ],
 )
@@ -55,10 +58,11 @@ def test_settings_from_python_are_reproduced_through_the_saved_job(bath_file):
 def test_the_template_is_valid_as_written_and_with_every_key_switched_on():
     assert run("template") == 0 and run("template") == 2
     assert make_job("job.toml") == Job()
-    text = TEMPLATE.read_text(encoding="utf-8")
+    text = template()
     Path("full.toml").write_text(re.sub(r"(?m)^# ", "", text), encoding="utf-8")
     assert make_job("full.toml").type_b[0].half_width == 0.01
-    assert all(re.search(rf"\b{key}( =|\])", text) for key in Job.__struct_fields__)
+    assert all(re.search(rf"(?m)^##? \[*{key}\b", text) for key in Job.__struct_fields__)
+    assert set(OPTIONS) <= set(Job.__struct_fields__)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +74,8 @@ def test_the_template_is_valid_as_written_and_with_every_key_switched_on():
         ("resolution = -1", "resolution"),
         ("floor = nan", "floor"),
         ('[[type_b]]\nname = "a"', "exactly one of"),
+        ('[[type_b]]\nname = "a"\nu = 1\nk = 2', "divides only `expanded`"),
+        ('[lab]\nlogo = "C:\\Users\\logo.png"', "single quotes"),
         ("lang = ", "not a job file"),
         ('[lab]\nlogo = "none.png"', "logo"),
     ],
@@ -91,6 +97,11 @@ def test_a_bad_job_file_is_an_error(bath_file, capsys, job, message):
         ("report data.csv --at warm", "warm"),
         ("report data.csv --tolerance wide", "not a tolerance"),
         ("report data.csv --reference neither --tolerance 0.1", "--nominal"),
+        ("report data.csv --tolerance 0.1 --tolerance 0.2", "--tolerance is given twice"),
+        ("report data.csv --decimal . --decimal ,", "--decimal is given twice"),
+        ("report data.csv --transform y=log --transform y=box-cox", "given twice"),
+        ("report data.csv --tolerance -0.1+0.3", "not a tolerance"),
+        ("report data.csv --k 2 --level 0.99", "k or level"),
         ("report data.csv --transform x=log", "Reference"),
         ("report data.csv -o data.csv/a.json", "data.csv"),
         ("apply data.csv data.csv -o a.csv", "not a gpkit calibration"),
@@ -132,7 +143,11 @@ def test_apply_converts_and_marks(bath_file, csv):
     csv("Note,Shown", ["=1+1", '"a,b"', "c"], [50.15, 500, ""], name="new.csv")
     assert run("apply cal.json new.csv --column shown -o out.csv -o out.xlsx -o out.json") == 0
     expected = gpkit.load("cal.json").invert(50.15)
-    for out in (pd.read_csv("out.csv"), pd.read_excel("out.xlsx"), pd.read_json("out.json")):
+    for out in (
+        pd.read_csv("out.csv"),
+        pd.read_excel("out.xlsx", engine="openpyxl"),
+        pd.read_json("out.json"),
+    ):
         assert out.status.tolist() == ["ok", "out-of-range", "missing"]
         assert out.value.isna().tolist() == [False, True, True]
         assert (out.lower[0], out.upper[0]) == pytest.approx(np.ravel(expected.interval()))
@@ -179,8 +194,8 @@ def test_apply_allows_for_further_inputs(csv):
 
 def test_one_bad_sensor_does_not_stop_a_fleet(csv, bath, capsys):
     x, y = bath
-    names = ["a/../b"] * 41 + ["A_.._b"] * 41 + ["typo"] * 41 + ["short"] * 2
-    csv("Sensor,Reference,Reading", names, [*x, *x, *x, 1, 2], [*y, *(y + 1), *y[:-1], "2O.5", 1, 2])
+    names = ["a/../b"] * 41 + ["A_.._b"] * 41 + ["typo"] * 41 + ["blank"] * 2
+    csv("Sensor,Reference,Reading", names, [*x, *x, *x, 1, 2], [*y, *(y + 1), *y[:-1], "2O.5", "", ""])
     assert run("report data.csv --by Sensor --model line --tolerance 0.5 -o out") == 1
     assert 'line 124, column "Reading"' in capsys.readouterr().err
     sensors = read("out/index.json")["sensors"]
@@ -249,3 +264,39 @@ def test_the_computers_rounding_is_not_printed_as_an_uncertainty(csv, capsys):
     csv("x,y", range(12), [4.0] * 12)
     assert run("report data.csv -o c.json") == 0
     assert "largest U not known" in capsys.readouterr().out
+
+
+def test_a_fault_in_gpkit_is_not_blamed_on_the_input(bath_file, monkeypatch):
+    monkeypatch.setattr("gpkit.report.report.calibrate", lambda *_: np.ones(2) + np.ones(3))
+    with pytest.raises(ValueError, match="broadcast"):
+        run("report data.csv")
+
+
+def test_a_pattern_is_expanded_where_the_shell_leaves_it(csv, bath):
+    for name in ("probe1.csv", "probe2.csv"):
+        csv("x,y", *bath, name=name)
+    assert main(["report", "probe*.csv", "--model", "line", "-o", "all.json"]) == 0
+    assert [entry["sensor"] for entry in read("all.json")["sensors"]] == ["probe1", "probe2"]
+
+
+def test_the_printed_command_has_quotes_that_cmd_knows(csv, bath):
+    report = gpkit.make_report(
+        csv("Set point,Reading", *bath, name="my bath.csv"), x="Set point", model="line"
+    )
+    assert report.command == 'gpkit report "my bath.csv" --x "Set point" --model line -o report.pdf'
+
+
+def test_each_sensor_of_a_fleet_has_its_own_serial_number_and_worst_error(csv):
+    x = np.arange(0, 50, 10.0)
+    sensors, serials = np.repeat(["A1", "#B2", "C3"], 5), np.repeat(["S-1", "S-2", "S-3"], 5)
+    readings = np.concatenate([x + 0.01, x - 0.1 * x, x + 0.02])
+    Path("job.toml").write_text('[item]\nserial = "SHARED"')
+    for header, columns, own in (("Sensor", [sensors], "#B2"), ("Sensor,S/N", [sensors, serials], "S-2")):
+        csv(f"{header},Reference,Reading", *columns, np.tile(x, 3), readings)
+        assert run("report data.csv --by Sensor --tolerance 1 --job job.toml -o out") == 0
+        entries = read("out/index.json")["sensors"]
+        assert [entry["verdict"] for entry in entries] == ["pass", "fail", "pass"]
+        assert (entries[1]["serial"], entries[1]["worst_error"]) == (own, pytest.approx(-4))
+        page = Path("out", entries[1]["files"][0]).read_text(encoding="utf-8")
+        assert own in page and "SHARED" not in page
+        assert "-4.0" in Path("out/index.html").read_text(encoding="utf-8")

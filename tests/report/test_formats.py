@@ -13,16 +13,13 @@ import pytest
 from pypdf import PdfReader
 
 import gpkit
-from gpkit import datasets
 from gpkit.calibration.roles import Quantity
-from gpkit.calibration.saved import FORMAT_VERSION, load_calibration
 from gpkit.fitting.findings import ABOUT_ROWS
 from gpkit.report import numbers, pdf
-from gpkit.report.document import Figure, Table
+from gpkit.report.document import Figure, Listing
 from gpkit.report.sections.findings import worded
 from gpkit.report.wording import phrases
 
-SAMPLES = Path(__file__).with_name("samples")
 MARKUP = "<b>B</b> #x $a_b$ &amp; *y*"
 
 
@@ -38,7 +35,7 @@ def cells(report):
 
 
 def table(report, caption):
-    return next(b for b in report.document.blocks if isinstance(b, Table) and caption in b.caption)
+    return next(b for b in report.document("xlsx").blocks if isinstance(b, Listing) and caption in b.caption)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +56,7 @@ def test_u_has_two_digits_and_the_value_matches(value, expanded, text):
 def test_languages_have_the_same_phrases_and_fields():
     def fields(lang):
         parts = {key: string.Formatter().parse(text) for key, text in phrases(lang).items()}
-        return {key: {part[1] for part in parsed} - {None} for key, parsed in parts.items()}
+        return {key: {part[1] for part in parsed} - {None, "sub", "p"} for key, parsed in parts.items()}
 
     assert fields("zh") == fields("en")
 
@@ -70,8 +67,8 @@ def test_without_a_job_nothing_is_invented(bath_file):
     assert not re.search(r"Laboratory|Client|Approved|ccredit|Conformity|\bnan\b", " ".join(text))
     assert not re.search(r"<script|<link|(src|href)=\"http", html)
     assert all(f"Page {n} of {len(text)}" in page for n, page in enumerate(text, 1))
-    assert "0 to 100 °C" in text[0] and "What to do next" in text[0] and "End of report" in text[-1]
-    assert report.result.data.sha256 in html
+    assert "0 to 100 °C" in text[0] and "End of report" in text[-1]
+    assert report.result.data.origin.sha256 in {cell.value for cell in cells(report)}
 
 
 def test_users_text_stays_text_everywhere(csv, bath, tmp_path):
@@ -85,24 +82,26 @@ def test_users_text_stays_text_everywhere(csv, bath, tmp_path):
     )
     assert "<b>B" not in (html := report.render("html").decode()) and html.count("</style><b>") == 0
     assert "&lt;b&gt;B&lt;/b&gt; #x $a_b$ &amp;amp; *y*" in html
-    for figure in (block for block in report.document.blocks if isinstance(block, Figure)):
+    for figure in (block for block in report.document("xlsx").blocks if isinstance(block, Figure)):
         assert MARKUP in ElementTree.fromstring(figure.svg).itertext()
     text = pages(report)
     assert MARKUP in text[0] and "=2+2" in text[0] and "Approved by" in " ".join(text)
     formulas = [cell for cell in cells(report) if str(cell.value).startswith("=")]
-    assert {"=1+1", "=2+2"} <= {cell.value for cell in formulas}
+    assert {"=1+1", "=2+2\nbell"} <= {cell.value for cell in formulas}
     assert {cell.data_type for cell in formulas} == {"s"}
 
 
 def test_a_workbook_holds_unrounded_numbers(bath_file):
     report = gpkit.make_report(bath_file, model="line", at=50)
-    value = report.result.stated.points.value[0]
+    value = report.result.last.stated.points.value[0]
     cell = next(cell for cell in cells(report) if cell.value == pytest.approx(value, rel=1e-14))
     assert cell.number_format == "0.0000"
 
 
 def test_the_chinese_report(bath_file):
-    report = gpkit.make_report(bath_file, lang="zh", tolerance=0.5, exclude=[5], reference_u=0.01)
+    report = gpkit.make_report(
+        bath_file, lang="zh", tolerance=0.5, exclude=[5], reference_u=0.01, details=True
+    )
     text = "".join(pages(report)).replace(" ", "")
     for term in (
         "校准报告",
@@ -113,9 +112,12 @@ def test_the_chinese_report(bath_file):
         "包含因子",
         "包含区间",
         "包含概率",
+        "校准范围",
+        "最大允许误差",
+        "U₉₅",
     ):
         assert term in text
-    assert "检定" not in "".join(phrases("zh").values())
+    assert not re.search("检定|柔性曲线|有效范围", "".join(phrases("zh").values()))
 
 
 def test_a_missing_font_is_an_error_not_boxes(bath_file, monkeypatch):
@@ -129,25 +131,26 @@ def test_a_missing_font_is_an_error_not_boxes(bath_file, monkeypatch):
     assert not list(Path().glob("a.*"))
 
 
-def test_an_unknown_finding_keeps_its_message(bath_file):
+def test_a_finding_without_wording_is_a_fault_and_not_english(bath_file):
     context = gpkit.make_report(bath_file, model="line", lang="zh").context
-    assert worded(context, gpkit.Finding("new-code", "As written.")) == "As written."
-    assert "第 2、5 行" in worded(context, gpkit.Finding("outlier", "", rows=(0, 3)))
+    with pytest.raises(KeyError):
+        worded(context, gpkit.Finding("new-code", "As written."))
+    assert "第 5 行" in worded(context, gpkit.Finding("outlier", "", rows=(0, 3)), with_lines=True)
 
 
 def test_dates_are_shown_as_dates(csv, bath):
     days = np.datetime64("2025-01-01") + np.arange(41)
     report = gpkit.make_report(csv("Date,Offset [mV]", days, bath[1] - bath[0]), at="2025-01-20")
-    assert table(report, "Calibrated values").rows[0][0].text == "2025-01-20"
-    assert table(report, "Calibrated values").header[:3] == ["Date", "Offset [mV]", "U [mV]"]
+    assert table(report, "fitted curve").rows[0][0].text == "2025-01-20"
+    assert table(report, "fitted curve").header[:3] == ["Date", "Offset [mV]", "U [mV]"]
     assert "2025-01-01 to 2025-02-10" in report.render("html").decode()
 
 
 def test_an_input_spread_over_decades_is_stated_and_drawn_by_decades(csv):
     x = np.logspace(0, 3, 30)
     report = gpkit.make_report(csv("R,T", x, np.log(x) + np.cos(x) / 1000), transform={"x": "log"})
-    assert [row[0].text for row in table(report, "Calibrated values").rows][:5] == ["1", "2", "5", "10", "20"]
-    figure = next(block for block in report.document.blocks if isinstance(block, Figure))
+    assert [row[0].text for row in table(report, "fitted curve").rows][:5] == ["1", "2", "5", "10", "20"]
+    figure = next(block for block in report.document("xlsx").blocks if isinstance(block, Figure))
     assert {"1", "10", "100", "1000"} <= set(ElementTree.fromstring(figure.svg).itertext())
 
 
@@ -159,7 +162,9 @@ def test_further_inputs_are_ranked_and_sliced(csv):
     )
     assert [row[1].text for row in table(report, "ranked").rows] == ["Load", "Room", "Damp"]
     assert json.loads(report.render("json"))["points"][1]["value"] == pytest.approx(6.6, abs=0.03)
-    assert any(isinstance(block, Figure) and "Slices" in block.caption for block in report.document.blocks)
+    assert any(
+        isinstance(block, Figure) and "Slices" in block.caption for block in report.document("xlsx").blocks
+    )
 
 
 def test_a_long_log_gives_a_short_report(csv):
@@ -167,7 +172,7 @@ def test_a_long_log_gives_a_short_report(csv):
     report = gpkit.make_report(csv("x,y", x, np.sin(x) + np.random.default_rng(0).normal(0, 0.05, 20_000)))
     assert len(report.render("html")) < 1_000_000
     assert table(report, "summary of the 20,000 rows").rows[0][1].text == "20000"
-    assert "The curve turns" in report.render("html").decode()
+    assert any("The curve turns" in getattr(block, "text", "") for block in report.document("xlsx").blocks)
 
 
 def test_readings_without_scatter_claim_no_uncertainty(csv):
@@ -177,39 +182,6 @@ def test_readings_without_scatter_claim_no_uncertainty(csv):
 def test_uploaded_bytes_give_the_same_as_a_file(bath_file):
     uploaded = gpkit.make_report(memoryview(bath_file.read_bytes()), name="data.csv", x="reference", y=2)
     assert uploaded.render("json") == gpkit.make_report(bath_file, x="reference", y=2).render("json")
-
-
-def test_load_reproduces_the_model():
-    model = gpkit.make_report(datasets.sensor_warmup().path, "saved.json").model
-    json.loads(Path("saved.json").read_text(encoding="utf-8"), parse_constant=pytest.fail)
-    loaded, x = gpkit.load("saved.json"), np.linspace(0, 120, 9)
-    for method, given in (("curve", x), ("reading", x), ("invert", [25, 30])):
-        before, after = (getattr(each, method)(given).interval() for each in (model, loaded))
-        assert np.array(after) == pytest.approx(np.array(before), rel=1e-10)
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_the_committed_sample_of_each_format_still_loads(version):
-    path = SAMPLES / f"calibration-v{version}.json"
-    points = json.loads(path.read_text(encoding="utf-8"))["points"]
-    values = load_calibration(path).at(np.array([[point["x"]] for point in points]))
-    assert values.value == pytest.approx([point["value"] for point in points], rel=1e-8)
-    assert values.budget.expanded == pytest.approx([point["U"] for point in points], rel=1e-6)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("{", "not a gpkit"),
-        ("[]", "not a gpkit"),
-        ('{"format_version": 1}', "damaged"),
-        ('{"format_version": 9}', "Upgrade"),
-    ],
-)
-def test_load_says_what_is_wrong(text, message):
-    Path("bad.json").write_text(text)
-    with pytest.raises(ValueError, match=message):
-        gpkit.load("bad.json")
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

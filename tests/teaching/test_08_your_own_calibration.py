@@ -75,30 +75,30 @@ def click(desk, line):
 
 
 def unused(desk):
-    return desk.report.result.data.lines[~desk.report.model.used].tolist()
+    return desk.report.result.data.lines[~desk.report.result.used].tolist()
 
 
 def test_the_steps_on_the_warming_sensor(desk):
     choose(desk, model="")
     desk.example.value = "Sensor warming up (simulated)"
     assert unused(desk) == [23, 46]
-    before = desk.report.context.one_reading.budget.expanded.mean()
+    before = desk.report.context.headline.one_reading.budget.expanded.mean()
     click(desk, 23)
     assert 23 not in unused(desk)
-    assert desk.report.context.one_reading.budget.expanded.mean() > before
+    assert desk.report.context.headline.one_reading.budget.expanded.mean() > before
     click(desk, 23)
     click(desk, 65)
     assert unused(desk) == [23, 46, 65]
-    assert desk.report.result.grid[-1] < 120
+    assert desk.report.result.last.stated.grid[-1] < 120
     choose(desk, model="line")
-    assert {"residual-structure", "too-simple"} & {finding.code for finding in desk.report.result.findings}
+    assert {"residual-structure", "too-simple"} & {finding.code for finding in desk.report.context.findings}
     assert "Simulated" in json.loads(download(desk, "json"))["job"]["report"]["remarks"]
 
 
 def test_the_steps_on_the_thermometer(desk, prose):
     desk.example.value = "Thermometer (the GUM)"
     choose(desk, reference_u="0.005")
-    assert desk.report.result.stated.span.budget.expanded.min() > 1.96 * 0.005
+    assert desk.report.result.last.stated.span.budget.expanded.min() > 1.96 * 0.005
     assert "0.2, then 0.175, then 0.1" in prose("08_your_own_calibration")
     for tolerance, verdict in {"0.2": "pass", "0.175": "conditional-pass", "0.1": "fail"}.items():
         choose(desk, tolerance=tolerance)

@@ -10,7 +10,8 @@ from gpkit.calibration.saved import versions
 from gpkit.report import numbers
 from gpkit.report.command import SAVED_JOB
 from gpkit.report.context import Context
-from gpkit.report.document import Block, Cell, Facts, Heading, Paragraph, Table
+from gpkit.report.document import Block, Cell, Facts, Heading, Listing, Paragraph
+from gpkit.report.fonts import brief
 from gpkit.report.sections.columns import Columns
 
 MAX_ROWS = 300
@@ -18,62 +19,62 @@ MAX_COLUMNS = 9
 
 
 def annex(c: Context, command: str) -> Iterator[Block]:
-    say, job = c.say, c.job
-    transforms = [
-        say("annex.transform", name=(c.inputs[key] if isinstance(key, int) else c.y).name, how=how)
-        for key, how in c.data.transform.items()
-    ]
-    method = say.sentences(
-        say(f"annex.{job.model}"),
-        *transforms,
-        say("annex.noise_given") * (c.data.noise_sd is not None),
-        say(f"annex.{job.outliers}"),
-        say("annex.included", lines=say.lines(job.include)) if job.include else "",
-        say("annex.intervals"),
-    )
+    say, origin = c.say, c.data.origin
     yield Heading(say("annex.method"))
-    yield Paragraph(method)
-    weights = [
-        f"{say(f'checks.{name}') if name in ('line', 'quadratic') else name} {weight:.0%}"
-        for name, weight in sorted(c.model.weights.items(), key=lambda item: -item[1])
-        if weight >= 0.005
-    ]
-    scatter = numbers.with_unit(numbers.significant(c.model.noise_sd, 5).text, c.y)
-    yield Facts([(say("annex.weights"), say.listed(weights)), (say("annex.noise_sd"), scatter)])
+    yield Paragraph(say.sentences(*_method(c)))
+    if c.stated:
+        scatter = numbers.significant(c.stated.calibration.model.noise_sd, 5).text
+        yield Facts([(say("annex.noise_sd"), numbers.with_unit(scatter, c.y))])
 
     yield Heading(say("annex.data"))
-    yield _data(c) if len(c.model.y) <= MAX_ROWS and len(c.inputs) + 2 <= MAX_COLUMNS else _data_summary(c)
+    yield _data(c) if len(c.data.y) <= MAX_ROWS and len(c.inputs) + 2 <= MAX_COLUMNS else _data_summary(c)
 
     yield Heading(say("annex.record"))
     software = say.listed(f"{name} {number}" for name, number in versions().items())
-    record = {"identity.file": c.data.file_name, "annex.sha256": c.data.sha256, "annex.versions": software}
-    yield Facts([(say(key), text) for key, text in record.items()])
+    yield Facts([(say("annex.sha256"), origin.sha256), (say("annex.versions"), software)])
     yield Paragraph(say("annex.command"))
     yield Paragraph(command, "code")
     if f"--job {SAVED_JOB}" in command:
         yield Paragraph(say("annex.saved_job"), "note")
 
 
-def _data(c: Context) -> Table:
-    table = Columns(c)
-    marked = zip(c.data.lines, c.model.used, strict=True)
+def _method(c: Context) -> Iterator[str]:
+    say, job = c.say, c.job
+    yield say("annex.measured") * bool(c.measured)
+    yield say(f"annex.{job.model}") * bool(c.stated)
+    for key, how in c.data.transform.items():
+        yield say("annex.transform", name=(c.inputs[key] if isinstance(key, int) else c.y).name, how=how)
+    yield say("annex.noise_given") * (c.data.noise_sd is not None)
+    if job.outliers == "keep" or job.is_least_squares:
+        yield say("annex.keep")
+    else:
+        yield say("annex.contradicted" if c.measured else "annex.exclude")
+    yield say("annex.included", lines=say.lines(job.include)) * bool(job.include)
+    yield say("annex.rounding")
+
+
+def _data(c: Context) -> Listing:
+    data, table = c.data, Columns(c)
+    marked = zip(data.lines, c.result.used, strict=True)
     lines = (numbers.count(line) if used else Cell(f"× {line}", tone="fail") for line, used in marked)
     table.add(c.say("column.line"), lines)
-    for position, quantity in enumerate(c.inputs):
-        table.add(quantity.label, c.settings(c.data.x[:, position], position))
-    table.add(c.y.label, c.readings(c.data.y))
-    if isinstance(c.data.noise_sd, np.ndarray):
-        table.add(c.label("annex.noise"), (numbers.significant(each, 3) for each in c.data.noise_sd))
-    # As many parts side by side as the page's 110 or so letters allow.
-    width = sum(
-        3 + max(min(len(heading), 9), *(len(cell.text) for cell in cells))
-        for heading, cells in zip(table.header, table.columns, strict=True)
+    if len(data.structure.headings) > 1:
+        headings = (Cell(brief(data.structure.headings[at], 20)) for at in data.structure.series)
+        table.add(c.say("annex.column"), headings, is_text=True)
+    elif len(c.result.stages) > 1:
+        table.add(
+            c.say("column.stage"), (Cell(c.stage_name(at)) for at in data.structure.stage), is_text=True
+        )
+    for quantity, values in zip((*c.inputs, c.y), (*data.x.T, data.y), strict=True):
+        table.add(quantity.label, numbers.as_read(values, quantity))
+    if c.job.noise_column is not None and data.noise_sd is not None:
+        table.add(c.label("annex.noise"), numbers.as_read(data.noise_sd, c.y))
+    return table.table(
+        c.say("annex.all_rows" if c.result.used.all() else "annex.marked_rows"), least_height=5
     )
-    caption = c.say("annex.all_rows" if c.model.used.all() else "annex.marked_rows")
-    return table.table(caption, fold=max(min(110 // width, len(c.data.y) // 5), 1))
 
 
-def _data_summary(c: Context) -> Table:
+def _data_summary(c: Context) -> Listing:
     def row(quantity: Quantity, values: Array) -> list[Cell]:
         known = values[~np.isnan(values)]
         ends = np.quantile(known, [0, 0.5, 1], method="lower")
@@ -82,4 +83,4 @@ def _data_summary(c: Context) -> Table:
 
     header = [c.say(f"annex.{key}") for key in ("column", "count", "least", "median", "most")]
     rows = list(map(row, (*c.inputs, c.y), (*c.data.x.T, c.data.y)))
-    return Table(c.say("annex.summary", n=len(c.data.y)), header, rows, text_columns=(0,))
+    return Listing(c.say("annex.summary", n=len(c.data.y)), header, rows, text_columns=(0,))

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gpkit.calibration.advice import Advice
 from gpkit.calibration.checks import Rival
+from gpkit.calibration.statement import Statement
 from gpkit.report import numbers
 from gpkit.report.context import Context
-from gpkit.report.document import Block, Bullets, Cell, Heading, Paragraph, Table
+from gpkit.report.document import Block, Bullets, Cell, Heading, Listing, Paragraph
 from gpkit.report.figures import Figures
 from gpkit.report.numbers import DASH
 from gpkit.report.sections import findings
@@ -18,6 +20,8 @@ MAX_INPUT_COLUMNS = 7
 
 def checks(c: Context, figures: Figures) -> Iterator[Block]:
     say, checked = c.say, c.result.checks
+    if not checked:
+        return
     coverage = checked.coverage
     low, high = coverage.interval
     outcome = "low" if checked.coverage_is_low else "near" if high < coverage.level else "ok"
@@ -33,25 +37,24 @@ def checks(c: Context, figures: Figures) -> Iterator[Block]:
         yield Paragraph(say(f"checks.{enough[0] if enough else 'neither'}_enough"))
         header = [say("checks.model"), *(c.label(f"checks.{key}") for key in ("noise_sd", "rmse", "gap"))]
         rows = [_rival(c, rival) for rival in checked.rivals]
-        yield Table(say("checks.caption"), [*header, say("checks.enough")], rows, text_columns=(0, 4))
-    if c.result.findings:
+        yield Listing(say("checks.caption"), [*header, say("checks.enough")], rows, text_columns=(0, 4))
+    if others := [finding for finding in c.findings if finding not in findings.that_matter(c)]:
         yield Heading(say("checks.findings"), 2)
-        yield Bullets(findings.listed(c, c.result.findings))
+        yield Bullets(findings.listed(c, others, with_lines=True))
 
 
 def advice(c: Context) -> Iterator[Block]:
     say, advised = c.say, c.result.advice
-    yield Heading(say("advice.title"))
-    if not c.is_uncertainty_known:
-        yield Paragraph(say("advice.nothing"))
+    if not (advised and c.stated and c.is_uncertainty_known):
         return
+    yield Heading(say("advice.title"))
     if len(advised.x):
         yield Paragraph(say.sentences(say("advice.intro"), say("advice.next_run") * c.roles.is_drift))
-        yield _suggestions(c)
+        yield _suggestions(c, c.stated, advised)
         if not advised.helps:
             yield Paragraph(say("advice.little"))
     else:
-        sizes = {"now": c.size(c.worst), "best": c.size(advised.best_possible)}
+        sizes = {"now": c.size(c.stated.span.budget.expanded.max()), "best": c.size(advised.best_possible)}
         is_reference = advised.limit is not None and advised.limit.source == "reference"
         limit = say("advice.limit", source=c.source(advised.limit), **sizes)
         yield Paragraph(say.sentences(limit, say("advice.reference") * is_reference))
@@ -73,9 +76,9 @@ def _rival(c: Context, rival: Rival) -> list[Cell]:
     ]
 
 
-def _suggestions(c: Context) -> Table:
-    advised, now = c.result.advice, c.result.stated.span.budget.expanded
-    positions = sorted(c.model.ranking[:MAX_INPUT_COLUMNS])
+def _suggestions(c: Context, stated: Statement, advised: Advice) -> Listing:
+    now = stated.span.budget.expanded
+    positions = sorted(stated.calibration.model.ranking[:MAX_INPUT_COLUMNS])
     table = Columns(c)
     ranks = map(numbers.count, range(1, len(advised.x) + 1))
     table.add(c.say("advice.rank"), [Cell(c.say("advice.now")), *ranks], is_text=True)

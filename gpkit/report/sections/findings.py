@@ -1,19 +1,30 @@
-"""Findings in the report's language, with the file's own line numbers."""
+"""Findings in the report's language."""
 
 from collections.abc import Sequence
+
+import numpy as np
 
 from gpkit.prediction import Finding
 from gpkit.report.context import Context
 from gpkit.report.numbers import exact, significant, with_unit
 
 # The fit has dealt with these, and a client need not act on them. Any other code reaches page one.
-ROUTINE = ("approximation", "irrelevant-input", "skewed-input", "uneven-noise")
+ROUTINE = ("approximation", "irrelevant-input", "skewed-input", "uneven-noise", "copied-rows")
+# Where there are measured points these concern only the curve between them, whose U allows for them.
+OF_THE_CURVE = ("correlated-errors", "quantised", "step", "suspect-point", "residual-structure")
+WITHOUT_VALUES = ("missing-values", "not-measured-again", "single-reading")
+FURTHEST_FIRST = ("outside-tolerance", "excluded-outside-tolerance", "excursion")
 
 
-def worded(c: Context, finding: Finding) -> str:
+def worded(c: Context, finding: Finding, with_lines: bool = False) -> str:
+    """The lab is given the lines of its file. The client is given values only."""
     fields: dict[str, object] = {"n": len(finding.rows), "inputs_all": c.say.listed(q.name for q in c.inputs)}
     if finding.rows:
-        fields["lines"] = c.lines(finding.rows)
+        rows = np.array(finding.rows)
+        if finding.code in FURTHEST_FIRST:
+            excess = c.specification.excess(c.data.x[rows, 0], c.data.y[rows]).max(axis=0)
+            rows = rows[np.argsort(-excess, kind="stable")]
+        fields["readings"] = c.readings(rows, with_lines, finding.code not in WITHOUT_VALUES)
     if finding.inputs:
         fields["inputs"] = c.say.listed(c.inputs[position].name for position in finding.inputs)
     if finding.value is not None:
@@ -21,18 +32,19 @@ def worded(c: Context, finding: Finding) -> str:
         fields |= {"value": finding.value, "size": size, "ratio": significant(finding.value).text}
         if finding.code == "step":
             fields["points"] = c.setting(finding.value)
-    try:
-        return c.say(f"finding.{finding.code}", **fields)
-    except KeyError:  # a code, or a form of one, that has no wording
-        return finding.message
+        if finding.code in ("expired-standard", "unclear-expiry"):
+            standard = c.job.standards[int(finding.value)]
+            fields |= {"name": standard.name, "date": standard.valid_until}
+    return c.say(f"finding.{finding.code}", **fields)
 
 
-def listed(c: Context, findings: Sequence[Finding]) -> list[str]:
+def listed(c: Context, findings: Sequence[Finding], with_lines: bool = False) -> list[str]:
     """A sentence each, but one for all the jumps."""
-    texts = [worded(c, finding) for finding in findings if finding.code != "step"]
+    texts = [worded(c, finding, with_lines) for finding in findings if finding.code != "step"]
     jumps = [c.setting(each.value) for each in findings if each.code == "step" and each.value is not None]
     return [*texts, c.say("finding.step", points=c.say.listed(jumps))] if jumps else texts
 
 
 def that_matter(c: Context) -> list[Finding]:
-    return [finding for finding in c.result.findings if finding.code not in ROUTINE]
+    routine = ROUTINE + OF_THE_CURVE * bool(c.measured)
+    return [finding for finding in c.findings if finding.code not in routine]

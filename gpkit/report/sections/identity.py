@@ -5,9 +5,11 @@ from datetime import date
 
 from msgspec.structs import asdict
 
-from gpkit.calibration.job import Details, Item, Lab, Party, Standard
+from gpkit.calibration.job import Standard
 from gpkit.report.context import Context
-from gpkit.report.document import Block, Cell, Facts, Heading, Paragraph, Table
+from gpkit.report.document import Block, Cell, Facts, Listing, Paragraph
+
+AFTER_RESULTS = ("procedure", "conditions", "adjustment", "remarks")  # these may be long
 
 
 def report_number(c: Context) -> str:
@@ -16,53 +18,48 @@ def report_number(c: Context) -> str:
     return f"{number}-{c.data.sensor}" if number and c.data.sensor else number
 
 
-def in_brief(c: Context) -> Facts:
-    job = c.job
-    item = c.say("join.parts").join(filter(None, [job.item.description, job.item.model, job.item.serial]))
-    facts = {
-        "client": job.client.name,
-        "item": item,
-        "sensor": c.data.sensor,
-        "file": "" if item else c.data.file_name,
-        "calibrated": job.report.calibrated,
-        "issued": "" if job.report.calibrated else _issued(c),
-    }
-    return _facts(c, facts)
+def serial(c: Context) -> str:
+    """One job serves a whole fleet, so its serial number cannot be each sensor's."""
+    return c.data.serial if c.data.sensor else c.job.item.serial or c.data.serial
 
 
 def identity(c: Context) -> Iterator[Block]:
+    """The lab and the report's number are in the letterhead."""
+    job, origin = c.job, c.data.origin
+    item, details = asdict(job.item) | {"serial": serial(c)}, asdict(job.report)
+    facts = {
+        "client": "\n".join(filter(None, asdict(job.client).values())),
+        "item": item.pop("description"),
+        "sensor": c.data.sensor * (c.data.sensor != item["serial"]),
+        **item,
+        "received": details["received"],
+        "calibrated": details["calibrated"] or c.result.names[-1].day,
+        "issued": details["issued"] or date.today().isoformat(),
+        "location": details["location"],
+        "file": c.say("identity.sheet", file=origin.file_name, sheet=origin.sheet)
+        if origin.sheet
+        else origin.file_name,
+    }
+    yield Facts(_labelled(c, facts), "columns")
+
+
+def closing(c: Context) -> Iterator[Block]:
+    """How it was done, and the statements and signature lines that end the certificate."""
     job, say = c.job, c.say
-    if (job.lab, job.client, job.item, job.report, job.standards) == (Lab(), Party(), Item(), Details(), ()):
-        return
-    yield Heading(say("identity.title"))
-    item, details = asdict(job.item), asdict(job.report) | {"title": "", "number": report_number(c)}
-    parties = {"lab": _party(job.lab), "client": _party(job.client)}
-    named = {"item": item.pop("description"), "sensor": c.data.sensor}
-    yield _facts(c, parties | named | item | details | {"issued": _issued(c)})
+    if facts := _labelled(c, {key: getattr(job.report, key) for key in AFTER_RESULTS}):
+        yield Facts(facts)
     if job.standards:
         keys = [key for key in Standard.__struct_fields__ if any(getattr(s, key) for s in job.standards)]
         rows = [[Cell(getattr(standard, key)) for key in keys] for standard in job.standards]
         header = [say(f"identity.{key}") for key in keys]
-        yield Table(say("identity.standards"), header, rows, tuple(range(len(keys))))
-
-
-def closing(c: Context) -> Iterator[Block]:
-    """The statements and signature lines that end the results."""
-    say, has_lab = c.say, bool(c.job.lab.name)
-    yield Paragraph(say.sentences(say("identity.scope"), say("identity.copying") if has_lab else ""), "note")
-    names = asdict(c.job.signatures)
+        yield Listing(say("identity.standards"), header, rows, tuple(range(len(keys))))
+    has_lab = bool(job.lab.name)
+    yield Paragraph(say.sentences(say("identity.scope"), say("identity.copying") * has_lab), "note")
+    names = asdict(job.signatures)
     if has_lab or any(names.values()):
         roles = [role for role, name in names.items() if name or role != "checked_by"]
         yield Facts([(say(f"identity.{role}"), names[role]) for role in roles], "signatures")
 
 
-def _facts(c: Context, texts: dict[str, str]) -> Facts:
-    return Facts([(c.say(f"identity.{key}"), text) for key, text in texts.items() if text])
-
-
-def _party(party: Party) -> str:
-    return "\n".join(filter(None, [party.name, party.address, party.contact]))
-
-
-def _issued(c: Context) -> str:
-    return c.job.report.issued or date.today().isoformat()
+def _labelled(c: Context, texts: dict[str, str]) -> list[tuple[str, str]]:
+    return [(c.say(f"identity.{key}"), text) for key, text in texts.items() if text]

@@ -10,6 +10,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from gpkit import datasets
+from gpkit.errors import InputError
 from gpkit.report import Report, make_report
 from gpkit.tables import Table, TableError, read_table
 from gpkit.tables.errors import SheetError
@@ -91,7 +92,7 @@ class Desk:
             return
         with self._working("fit"):
             if self.choices.pop(line, None) is None:
-                self.choices[line] = line not in self.report.result.data.lines[self.report.model.used]
+                self.choices[line] = line not in self.report.result.data.lines[self.report.result.used]
             self.first.value = self.last.value = line
             self._fit()
 
@@ -104,7 +105,7 @@ class Desk:
                 low, high = sorted((self.first.value, self.last.value))
                 lines = [line for line in self.table.lines.tolist() if low <= line <= high]
                 if not lines:
-                    raise ValueError(f"There are no data on lines {low} to {high}.")
+                    raise InputError(f"There are no data on lines {low} to {high}.")
                 self.choices |= dict.fromkeys(lines, use)
             self._fit()
 
@@ -177,7 +178,7 @@ class Desk:
             control.remove_class("gpkit-asked")
         try:
             yield
-        except (ValueError, OSError, MemoryError) as error:
+        except (InputError, OSError, MemoryError) as error:
             is_unread = isinstance(error, TableError) and step not in ("fit", "uncertainty")
             self._complain("file" if is_unread else step, str(error))
         except Exception as error:

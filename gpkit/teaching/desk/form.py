@@ -7,12 +7,13 @@ from typing import Any
 import ipywidgets as widgets
 
 from gpkit.calibration.job import Details, Item, Lab, Party, Signatures, Standard
+from gpkit.errors import InputError
 from gpkit.tables import Column, Table, TableError
 from gpkit.tables.options import DATE_ORDERS, DECIMALS
 from gpkit.teaching.widgets.explorer import Control
 
 AUTOMATIC = ("automatic", "")
-NUMBERS = {"header": int} | dict.fromkeys(("reference_u", "resolution", "nominal", "noise_sd"), float)
+NUMBERS = {"header": int} | dict.fromkeys(("reference_u", "resolution", "noise_sd"), float)
 SECTIONS = {
     "client": Party,
     "item": Item,
@@ -21,6 +22,7 @@ SECTIONS = {
     "report": Details,
     "signatures": Signatures,
 }
+STRUCTURE = {"stage": "Found/left (--stage)", "direction": "Up/down (--direction)", "run": "Cycle (--run)"}
 HINTS = {
     "logo": "a PNG or SVG beside this notebook",
     "issued": "today",
@@ -60,6 +62,8 @@ class Form:
             "x": menu("Input (--x)", AUTOMATIC),
             "y": menu("Result (--y)", AUTOMATIC),
             "further": field(widgets.SelectMultiple(description="Also x (Ctrl-click)", rows=3)),
+            "replicates": field(widgets.SelectMultiple(description="Also y (Ctrl-click)", rows=3)),
+            **{key: menu(label, AUTOMATIC) for key, label in STRUCTURE.items()},
         }
         self.fit = {
             "model": menu(
@@ -76,8 +80,8 @@ class Form:
             "reference_u": box("Reference's u", "its certificate's U divided by k"),
             "resolution": box("Resolution", "the instrument's smallest step"),
             "at": box("State results at", "20, 25, 30"),
-            "tolerance": box("Tolerance (--tolerance)", "0.5, 1% or LOWER:UPPER"),
-            "nominal": box("Nominal (--nominal)", "only if y has a target value"),
+            "tolerance": box("Tolerance (--tolerance)", "0.5, 1%, 0.1%FS or LOWER:UPPER"),
+            "nominal": box("Nominal (--nominal)", "a target for y, or 0=4,10=20"),
         }
         self.lang = menu("Language", ("English", ""), ("中文", "zh"))
         self.details = {
@@ -95,11 +99,11 @@ class Form:
     def options(self) -> dict[str, Any]:
         """All that the fit depends on, as `make_report` takes it."""
         options = _filled(self.settings)
-        further = options.pop("further", ())
-        if further and "x" not in options:
-            raise ValueError("Choose the main input, --x, before further ones.")
-        if further:
-            options["x"] = [options["x"], *further]
+        for key, axis in (("further", "x"), ("replicates", "y")):
+            if further := options.pop(key, ()):
+                if axis not in options:
+                    raise InputError(f"Choose the main column, --{axis}, before further ones.")
+                options[axis] = [options[axis], *further]
         if "at" in options:
             options["at"] = [point.strip() for point in options["at"].split(",") if point.strip()]
         return options
@@ -113,7 +117,7 @@ class Form:
         sections: dict[str, Any] = {section: values for section, values in typed.items() if values}
         if "standards" in sections:
             if "name" not in sections["standards"]:
-                raise ValueError("Give the reference standard a name, under Standards.")
+                raise InputError("Give the reference standard a name, under Standards.")
             sections["standards"] = [sections["standards"]]
         return sections
 
@@ -131,9 +135,8 @@ class Form:
         """List the table's columns. A choice stays if it can, and the only possible one is made."""
         options = [(f"{c.number}: {c.label}", _key(table, c)) for c in table.numeric] if table else []
         keys = [key for _, key in options]
-        x, y, further = self.columns.values()
+        x, y = self.columns["x"], self.columns["y"]
         chosen = [control.value if control.value in keys else "" for control in (x, y)]
-        others = [key for key in further.value if key in keys]
         if table and chosen == ["", ""]:
             with suppress(TableError):  # make_report will ask for the columns
                 inputs, output = table.choose()
@@ -141,9 +144,17 @@ class Form:
         for control, key in zip((x, y), chosen, strict=True):
             control.options = [("choose", ""), *options]
             control.value = key
-        further.options = options
-        further.value = others
-        further.layout.display = None if len(options) > 2 else "none"
+        for further in (self.columns["further"], self.columns["replicates"]):
+            others = [key for key in further.value if key in keys]
+            further.options = options
+            further.value = others
+            further.layout.display = None if len(options) > 2 else "none"
+        every = [(f"{c.number}: {c.label}", _key(table, c)) for c in table.columns] if table else []
+        for control in (self.columns[key] for key in STRUCTURE):
+            kept = control.value if control.value in [key for _, key in every] else ""
+            control.options = [AUTOMATIC, *every]
+            control.value = kept
+            control.layout.display = None if len(every) > 2 else "none"
         if table:
             self.offer_sheets(table.sheets)
 
@@ -171,7 +182,7 @@ def _filled(controls: dict[str, Control]) -> dict[str, Any]:
             values[key] = NUMBERS[key](value) if key in NUMBERS else value
         except ValueError:
             example = "3" if NUMBERS[key] is int else "0.005"
-            raise ValueError(
+            raise InputError(
                 f'--{key.replace("_", "-")}: "{value}" is not a number like {example}.'
             ) from None
     return values

@@ -5,7 +5,8 @@ from html import escape
 
 from gpkit.report import Report
 from gpkit.report.sections.findings import listed, that_matter
-from gpkit.report.sections.summary import cautions, headline
+from gpkit.report.sections.summary import cautions, lead
+from gpkit.report.sections.verdict import banner
 from gpkit.tables import Table
 
 SHOWN_ROWS, SHOWN_COLUMNS = 3, 30
@@ -35,8 +36,8 @@ def about_table(table: Table, credit: str) -> str:
 
 def about_fit(report: Report) -> str:
     c = report.context
-    minor = listed(c, [finding for finding in c.result.findings if finding not in that_matter(c)])
-    return tagged("p", headline(c)) + _bullets(cautions(c) + minor + _included(report))
+    minor = listed(c, [finding for finding in c.findings if finding not in that_matter(c)], with_lines=True)
+    return tagged("p", lead(c)) + _bullets(cautions(c, with_lines=True) + minor + _included(report))
 
 
 def about_uncertainty(report: Report) -> str:
@@ -47,8 +48,9 @@ def about_uncertainty(report: Report) -> str:
         if reference
         else f"Neither column is taken as the reference. Give the reference's u in the unit of {c.y.name}."
     )
-    verdict = f" Verdict: {c.verdict(report.result.verdict).text}." if report.result.verdict else ""
-    return tagged("p", taken) + f"<p>{tagged('b', f'Largest U: {c.size(c.worst)}.{verdict}')}</p>"
+    verdict = banner(c)
+    result = f"Largest U: {c.largest_u}." + (f" Verdict: {verdict.title}." if verdict else "")
+    return tagged("p", taken) + f"<p>{tagged('b', result)} {escape(verdict.text) if verdict else ''}</p>"
 
 
 def _included(report: Report) -> list[str]:

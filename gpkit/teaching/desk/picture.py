@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from gpkit.arrays import Array, Mask
-from gpkit.calibration.points import DAY, along
+from gpkit.calibration.points import DAY
 from gpkit.plots import Kind, draw_band, draw_excluded, draw_mean, draw_readings, label_axes
-from gpkit.prediction import Prediction
+from gpkit.prediction import Prediction, coverage_factor
 from gpkit.report import Report
 from gpkit.report.context import Context
 from gpkit.report.document import printable
@@ -43,8 +43,8 @@ class Picture(Explorer):
                 axis.label.set_fontfamily(fonts)
 
     def show(self, report: Report | None) -> None:
-        self.report = report
-        self.widget.layout.display = None if report else "none"
+        self.report = report if report and report.context.stated else None
+        self.widget.layout.display = None if self.report else "none"
         self.painter.drawn_for = None  # other readings may need other ticks
         self.update()
 
@@ -66,11 +66,12 @@ class Picture(Explorer):
         if not self.report:
             return ""
         c = self.report.context
-        shown, grid = Figures(c), c.result.grid  # the same readings as the report draws
-        self.lines = c.data.lines[shown.rows]
+        shown = Figures(c)  # the same readings as the report draws
+        grid, self.lines = shown.stated.grid, shown.data.lines[shown.rows]
         x, unit = shown.x[:, 0], DAY if c.x.is_date else 1
-        heights = shown.misses + c.model.curve(along(c.result.held, 0, x)).mean
-        self._panel(self.above, c, grid / unit, c.curve.value, x / unit, heights, shown.used)
+        self._panel(
+            self.above, c, grid / unit, c.headline.curve.value, x / unit, shown.adjusted(), shown.used
+        )
         self._panel(self.below, c, grid / unit, 0 * grid, x / unit, shown.misses, shown.used)
         self.below.set_xlim(_padded(np.r_[grid, x] / unit, 0.02))
         label_axes(self.above, "", fitted(printable(c.y.label), 26))
@@ -82,9 +83,9 @@ class Picture(Explorer):
             if c.x.is_date
             else ticker.ScalarFormatter(useOffset=False)
         )
-        used = int(c.model.used.sum())
+        used = int(c.stage.used.sum())
         return (
-            f"{used:,} of {len(c.model.y):,} readings used"
+            f"{used:,} of {len(c.stage.used):,} readings used"
             + f", of which {shown.used.sum():,} are drawn" * bool(shown.used.sum() < used)
             + f". Readings are adjusted to {c.held}" * bool(c.held)
             + ". Click a reading to exclude it, or a cross to include it."
@@ -93,16 +94,14 @@ class Picture(Explorer):
     def _panel(
         self, axes: Axes, c: Context, grid: Array, centre: Array, x: Array, y: Array, used: Mask
     ) -> None:
-        bands: dict[Kind, Prediction] = {}
         kind: Kind
-        for kind, budget in (("curve", c.curve.budget), ("reading", c.one_reading.budget)):
-            bands[kind] = Prediction(
-                centre, (budget.expanded / budget.k)[: len(grid)], budget.dof[: len(grid)]
-            )
-            draw_band(axes, grid, bands[kind], kind, c.job.level)
-        draw_mean(axes, grid, bands["curve"])
+        for kind, values in (("curve", c.headline.curve), ("reading", c.headline.one_reading)):
+            expanded = values.budget.expanded[: len(grid)]
+            band = Prediction(centre, expanded / coverage_factor(np.inf, c.job.level))
+            draw_band(axes, grid, band, kind, c.job.level)
+        draw_mean(axes, grid, band)
         # A wild reading is pinned to the edge, where it can be clicked and does not flatten the rest.
-        extent = np.concatenate([y[used], *bands["reading"].interval(c.job.level)])
+        extent = np.concatenate([y[used], *band.interval(c.job.level)])
         heights = np.clip(y, *_padded(extent, 0.6))
         draw_readings(axes, x[used], y[used])
         for rows, style in (

@@ -1,0 +1,50 @@
+"""Stretches of a continuous log that lie outside the tolerance, which a smooth curve may pass over."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from gpkit.arrays import Array, Indices
+from gpkit.calibration.conformity import FAIL, PASS, Specification
+from gpkit.calibration.repeats import NORMAL_MAD
+
+FALSE_ALARM = 0.01  # for an instrument that is on its limit all the way
+SUSTAINED = 4  # this many readings in a row are no glitch
+
+
+@dataclass(frozen=True, eq=False)
+class Excursion:
+    rows: Indices  # of the worst stretch
+    grade: int
+
+
+def find_excursion(
+    specification: Specification, x: Array, y: Array, misses: Array, expanded: float
+) -> Excursion | None:
+    """A scan of 1, 2, 4 ... successive readings, for a mean beyond a limit by more than scatter explains.
+
+    `misses` are from the curve, and `expanded` is its largest U.
+    """
+    excess = specification.excess(x, y)
+    if excess.max() <= 0:
+        return None
+    orders = np.arange(len(x)), np.argsort(x, kind="stable")  # as taken, and as neighbours on the curve
+    noise = min(np.median(np.abs(np.diff(misses[order]))) for order in orders) / (np.sqrt(2) * NORMAL_MAD)
+    noise = max(noise, (specification.job.resolution or 0.0) / np.sqrt(12))
+    limit = (
+        -scipy.special.stdtrit(len(x) / 3, FALSE_ALARM / (2 * len(x))) * noise
+    )  # a median is worth a third
+    worst, found = (PASS, 0.0), None
+    for order in orders:
+        for side in (side[order] for side in excess if side.max() > 0):
+            sums = np.append(0, np.cumsum(side))
+            for length in 2 ** np.arange(int(np.log2(len(x))) + 1):
+                beyond = (sums[length:] - sums[:-length]) / length - limit / np.sqrt(length)
+                start = int(beyond.argmax())
+                is_sure = length >= SUSTAINED and np.median(side[start : start + length]) > expanded + noise
+                grade = FAIL if is_sure else specification.likely_fail
+                if beyond[start] > 0 and (grade, beyond[start]) > worst:
+                    rows = order[start : start + length][side[start : start + length] > 0]
+                    worst, found = (grade, beyond[start]), Excursion(np.sort(rows), grade)
+    return found

@@ -1,0 +1,121 @@
+"""What the reader of a calibration should know. The report words each code; rows are those of its data."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime
+
+import numpy as np
+from dateutil import parser
+from numpy.typing import ArrayLike
+
+from gpkit.calibration import history
+from gpkit.calibration.conformity import CONDITIONAL_FAIL
+from gpkit.calibration.groups import differ
+from gpkit.calibration.job import Job
+from gpkit.calibration.result import Result
+from gpkit.prediction import Finding
+
+LARGE_SHARE = 0.05  # of the range: such a U leaves ten values or fewer to tell apart
+# The report finds these itself, for every stage.
+OWN = ("outlier", "missing-values")
+# Measured points count every repeat, and bound the scatter by the resolution.
+NOT_OF_SET_POINTS = ("copied-rows", "noise-unknown")
+
+
+def findings_of(result: Result) -> tuple[Finding, ...]:
+    return (*_readings(result), *_measured(result), *_curve(result), *_job(result))
+
+
+def _about(code: str, rows: ArrayLike) -> list[Finding]:
+    positions = tuple(np.asarray(rows, dtype=int).tolist())
+    return [Finding(code, code, positions)] if positions else []
+
+
+def _readings(result: Result) -> Iterator[Finding]:
+    stage, rows = result.last, result.rows(-1)
+    for why, code in (("missing", "missing-values"), ("outlier", "outlier"), ("user", "excluded")):
+        yield from _about(code, result.excluded.get(why, ()))
+    yield from _about(
+        "excluded-outside-tolerance", rows[stage.is_beyond & stage.data.is_complete & ~stage.used]
+    )
+    yield from _about("outside-tolerance", rows[stage.is_beyond & stage.used])
+    if stage.excursion:
+        yield from _about("excursion", rows[stage.excursion.rows])
+
+
+def _measured(result: Result) -> Iterator[Finding]:
+    stage, points = result.last, result.last.measured
+    if not (points and stage.budget):
+        return
+    rows = result.rows(-1)[stage.used]
+    if stage.at_measured:
+        is_alone = (points.n == 1) & (stage.at_measured.grades >= CONDITIONAL_FAIL)
+        if is_alone.sum() <= len(is_alone) / 4:  # many such points confirm each other
+            yield from _about("single-reading", rows[is_alone[points.point]])
+    if not np.all(stage.budget.terms[0].counted):
+        yield Finding("no-repeatability", "no-repeatability")
+    series = points.data.structure.series
+    if series.any() and differ(points.data, result.specification.roles, points.labels, series):
+        yield Finding("runs-differ", "runs-differ")
+    if len(result.stages) > 1 and (before := result.stages[-2]).measured:
+        is_lost = history.matches(before.measured, points) < 0
+        firsts = np.unique(before.measured.point, return_index=True)[1]
+        yield from _about("not-measured-again", result.rows(-2)[before.used][firsts[is_lost]])
+
+
+def _curve(result: Result) -> Iterator[Finding]:
+    stage, stated, checks = result.last, result.last.stated, result.checks
+    if not (stated and checks):
+        return
+    rows = result.rows(-1)
+    for finding in stated.calibration.model.findings:
+        if finding.code not in OWN and not (stage.measured and finding.code in NOT_OF_SET_POINTS):
+            yield replace(finding, rows=tuple(rows[list(finding.rows)].tolist()))
+    if outside := int(stated.is_outside.sum()):
+        yield Finding("extrapolation", "extrapolation", value=outside)
+    if checks.coverage_is_low:
+        yield Finding("low-coverage", "low-coverage", value=checks.coverage.rate)
+    for rival in checks.rivals:
+        if rival.name == result.specification.job.model and not rival.is_enough:
+            yield Finding("too-simple", "too-simple", value=rival.gap)
+
+
+def _job(result: Result) -> Iterator[Finding]:
+    stage, job, roles = result.last, result.specification.job, result.specification.roles
+    if roles.is_unsettled and not result.specification.has_error:
+        yield Finding("reference-unsettled", "reference-unsettled")
+    if "reference" not in stage.uncertainties.sources:
+        yield Finding("no-reference-u", "no-reference-u")
+    budgets = [each for each in (stage.budget, stage.stated and stage.stated.span.budget) if each]
+    span = np.ptp(stage.data.y[stage.used] if roles.y_is == "value" else stage.data.x[stage.used, 0])
+    has_range = not roles.is_drift and (stage.measured is None or stage.measured.levels > 1)
+    if has_range and span and (share := max(each.expanded.max() for each in budgets) / span) > LARGE_SHARE:
+        yield Finding("large-uncertainty", "large-uncertainty", value=float(share))
+    used_on = _calibration_day(job, result.names[-1].day)
+    for position, standard in enumerate(job.standards):
+        if standard.valid_until:
+            ends = _days(standard.valid_until)
+            if not ends or min(ends) < used_on:
+                code = "expired-standard" if ends and max(ends) < used_on else "unclear-expiry"
+                yield Finding(code, code, value=position)
+
+
+def _calibration_day(job: Job, in_file: str) -> date:
+    days = _days(job.report.calibrated) or _days(in_file) or _days(job.report.issued)
+    return max([day for day in days if day <= date.today()] or days or [date.today()])
+
+
+def _days(text: str) -> list[date]:
+    """Each day that the text may mean: 03/04/2026 means two, and a bare month ends on its last."""
+    digits = text.translate(str.maketrans("年月日", "-- ")).strip(" -")
+    is_year_first = digits[:4].isdigit()
+    days = []
+    for day_first in {not is_year_first, "." in digits and not is_year_first}:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                day = parser.parse(digits, default=datetime(1, 12, 31), dayfirst=day_first).date()
+        except (ValueError, OverflowError):
+            continue
+        days += [day] * (day.year > 1)
+    return days
