@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -12,6 +13,7 @@ import numpy as np
 from gpkit.arrays import Array, Indices, Mask
 from gpkit.calibration.job import Job, Point
 from gpkit.calibration.option import flag
+from gpkit.calibration.points import as_written
 from gpkit.calibration.roles import CORRECTION, ERROR, Quantity, has_word
 from gpkit.calibration.structure import SERIAL, Structure, find_structure, is_label, sample_of
 from gpkit.calibration.units import units_differ
@@ -24,6 +26,7 @@ File = str | PathLike[str] | bytes | bytearray | memoryview
 
 COLUMN_KEYS = ("by", "noise_column", "reference_u_column", "stage", "direction", "run")
 STATED_K = re.compile(r"\bk ?= ?([1-9](?:[.,]\d+)?)")
+LAST_NUMBER = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][-+]?\d{1,2})?)\D*$")
 SHARED_NAMES = {  # of several columns of y
     "": {"en": "Reading", "zh": "示值"},
     ERROR: {"en": "Error", "zh": "示值误差"},
@@ -216,12 +219,12 @@ def _point(point: Point, inputs: list[Column]) -> list[float]:
 
 def _last_digit(columns: list[Column], rows: Indices) -> float:
     """0.01 if the longest cells are like 20.50. A spreadsheet drops zeros from the others."""
-    places = [
-        int(match[2] or 0) - len(match[1] or "")
-        for column in columns
-        for text in sample_of(column, rows).text
-        if (match := re.search(r"\d(?:[.,](\d+))?(?:[eE]([-+]?\d{1,3}))?\D*$", text))
-    ]
+    places = []
+    for text in {text for column in columns for text in sample_of(column, rows).text}:
+        if match := LAST_NUMBER.search(text):
+            number = Decimal(match[1].replace(",", "."))
+            is_computed = len(number.as_tuple().digits) > 12
+            places.append(int((as_written(float(number)) if is_computed else number).as_tuple().exponent))
     return float(10.0 ** min(places, default=0))
 
 

@@ -1,6 +1,7 @@
 """Where results are stated: the user's points, the points that were set, or round numbers."""
 
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 import numpy as np
 
@@ -74,3 +75,9 @@ def along(held: Array, position: int, values: Array) -> Array:
 
 def as_datetime(seconds: float) -> datetime:
     return datetime(1970, 1, 1) + timedelta(seconds=round(seconds, 3))
+
+
+def as_written(value: float) -> Decimal:
+    """The number without what binary arithmetic added to it, as in 0.100000000000023."""
+    short = f"{value:.9g}"
+    return Decimal(short if abs(float(short) - value) <= 1e-12 * abs(value) else f"{value:.15g}")

@@ -79,7 +79,7 @@ def means(values: Array, label: Indices) -> Array:
     return np.asarray(first + np.bincount(label, values - first[label]) / np.bincount(label))
 
 
-def _clusters(values: Array) -> Indices | None:
+def _clusters(values: Array, wavering: float = 0.0) -> Indices | None:
     """Split the sorted values at their widest gaps until each part is tight. None if there are too many."""
     distinct, position = np.unique(values, return_inverse=True)
     gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)  # before each value, and after the last
@@ -89,6 +89,7 @@ def _clusters(values: Array) -> Indices | None:
         start, stop = parts.pop()
         width, gap = distinct[stop - 1] - distinct[start], min(gaps[start], gaps[stop])
         allowed = min(OF_GAP * gap, max(OF_VALUE * abs(distinct[start]), OF_GAP_NEAR_ZERO * gap))
+        allowed = max(allowed, min(2 * OF_GAP * gap, wavering))
         if width == 0 or (np.isfinite(gap) and width <= allowed):
             starts.append(start)
         else:
@@ -100,6 +101,9 @@ def _clusters(values: Array) -> Indices | None:
     sizes = np.diff([*starts, len(distinct)])
     if np.sum(sizes > 1) < 2 and len(distinct) <= MAX_SET_POINTS:
         return position
+    if not wavering and np.mean(sizes > 1) > 0.5:  # close set points may waver as much as the others do
+        widths = distinct[np.cumsum(sizes) - 1] - distinct[starts]
+        return _clusters(values, 2 * float(np.median(widths)))
     return np.asarray(np.searchsorted(starts, position, side="right") - 1)
 
 

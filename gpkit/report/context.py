@@ -1,6 +1,5 @@
 """What every section needs: the result, the wording, and its quantities as text."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -21,7 +20,7 @@ from gpkit.report.headline import Headline
 from gpkit.report.wording import Wording
 
 MAX_NAMED_INPUTS = 4
-MAX_NAMED_READINGS = 6
+MAX_NAMED_READINGS, MAX_COMPARED_READINGS = 6, 1000
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -105,8 +104,7 @@ class Context:
         """As they were set or, if they are means of a wavering reference, to about the last place of U."""
         least = min(budget.expanded.min() for budget in self.result.budgets)
         slope = np.abs(self.measured.slope).max() if self.measured and self.reference is self.x else 1.0
-        digit = self.roles.in_order(*self.data.last_digits)[0]
-        return numbers.rounded(values, self.reference, min(digit, least / (slope or 1.0) or digit))
+        return numbers.rounded(values, self.reference, least / (slope or 1.0))
 
     def point(self, x: Array, skip: int = 0) -> str:
         """Such as "Load = 5 kN, Temperature = 20 °C", without the first `skip` inputs."""
@@ -149,33 +147,28 @@ class Context:
         """Such as "60.31 bar at 60 bar". A client has no use for the lines of the lab's file."""
         positions: Indices = np.asarray(rows, dtype=np.intp)
         where, shown = self.roles.in_order(self.data.x[positions, 0], self.data.y[positions])
-        if not with_values and not with_lines:
-            first = np.sort(np.unique(where, return_index=True)[1])
-            positions, where, shown = positions[first], where[first], shown[first]
-        texts, head = [], slice(MAX_NAMED_READINGS)
+        alike: dict[tuple[int, str, str], list[int]] = {}
+        for at, row in enumerate(positions[:MAX_COMPARED_READINGS]):
+            key = int(self.data.structure.stage[row]), str(where[at]), str(shown[at]) * with_values
+            if key in alike or len(alike) < MAX_NAMED_READINGS:
+                alike.setdefault(key, []).append(at)
+        firsts, texts = [same[0] for same in alike.values()], []
         places, values = (
-            numbers.as_read(where[head], self.reference),
-            numbers.as_read(shown[head], self.indication),
+            numbers.as_read(where[firsts], self.reference),
+            numbers.as_read(shown[firsts], self.indication),
         )
-        for row, place, value in zip(positions, places, values, strict=False):
+        for ((stage, *_), same), place, value in zip(alike.items(), places, values, strict=True):
             text = numbers.with_unit(place.text, self.reference)
             if not (self.reference.unit or self.reference.is_date) or place.text == numbers.DASH:
                 text = self.say("join.setting", name=brief(self.reference.name), value=place.text)
-            if with_values and value.value is not None:
-                text = self.say(
-                    "join.reading", value=numbers.with_unit(value.text, self.indication), place=text
-                )
-            stage = int(self.data.structure.stage[row])
+            if with_values:
+                reading = f"{len(same)} × " * (len(same) > 1) + numbers.with_unit(value.text, self.indication)
+                text = self.say("join.reading", value=reading, place=text)
             asides = [self.stage_name(stage)] * (stage + 1 < len(self.result.stages))
-            asides += [self.say.lines([self.data.lines[row]])] * with_lines
+            asides += [self.say.lines(np.unique(self.data.lines[positions[same]]).tolist())] * with_lines
             texts.append(self.say("join.aside", text=text, aside=self.say.listed(asides)) if asides else text)
-        others = len(positions) - len(texts)
-        texts = [text if n == 1 else f"{n} × {text}" for text, n in Counter(texts).items()]
-        return (
-            self.say("join.more", items=self.say.listed(texts), n=others)
-            if others
-            else self.say.listed(texts)
-        )
+        listed, others = self.say.listed(texts), len(positions) - sum(map(len, alike.values()))
+        return self.say("join.more", items=listed, n=others) if others else listed
 
     def _coverage_of_fixed_k(self) -> int:
         """In percent, where it is least: with few degrees of freedom k = 2 is well short of 95."""

@@ -6,23 +6,24 @@ from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context, Decimal
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.calibration.points import DAY, as_datetime
+from gpkit.calibration.points import DAY, as_datetime, as_written
 from gpkit.calibration.roles import Quantity
 from gpkit.report.document import Cell
 
 DASH = "–"
+ROUND_DIGITS = 4  # a value with no more than these was set, not measured
 EVERY_DIGIT = 700  # from the largest float to the smallest
 
 
 def last_place(size: float, digits: int = 2) -> int:
     """The power of ten of the last digit kept. 0.0996 rounds to 0.10, whose last place is -2."""
-    return Context(digits).plus(_decimal(size)).adjusted() - digits + 1
+    return Context(digits).plus(as_written(size)).adjusted() - digits + 1
 
 
 def to_place(value: float, place: int, rounding: str = ROUND_HALF_EVEN) -> str:
     if not math.isfinite(value):
         return DASH
-    rounded = _decimal(value).quantize(Decimal(1).scaleb(place), rounding, Context(EVERY_DIGIT))
+    rounded = as_written(value).quantize(Decimal(1).scaleb(place), rounding, Context(EVERY_DIGIT))
     if abs(rounded) < 1e10 and (place >= -9 or abs(rounded) >= 1e-4):
         return f"{rounded:zf}"
     return f"{rounded:e}".replace("e+", "e") if rounded else "0"
@@ -31,7 +32,7 @@ def to_place(value: float, place: int, rounding: str = ROUND_HALF_EVEN) -> str:
 def uncertainty(expanded: float, floor: float = 0.0) -> Cell:
     """To two digits: the nearest, unless that is below the floor."""
     cell = significant(expanded)
-    if cell.value and Decimal(cell.text) < _decimal(floor):
+    if cell.value and Decimal(cell.text) < as_written(floor):
         return Cell(to_place(floor, last_place(floor), ROUND_CEILING), cell.value)
     return cell
 
@@ -46,7 +47,7 @@ def matched(value: float, expanded: float) -> Cell:
 
 def exact(value: float) -> str:
     """A number that the user gave, written like the report's others: 0.00001, not 1e-05."""
-    return significant(value, len(_decimal(value).normalize().as_tuple().digits)).text
+    return significant(value, _digits(value)).text
 
 
 def significant(value: float, digits: int = 2) -> Cell:
@@ -95,20 +96,19 @@ def settings(values: Array, quantity: Quantity, finest: float = 0.0) -> list[Cel
     return [Cell(to_place(value, place), float(value) if math.isfinite(value) else None) for value in values]
 
 
-def rounded(values: Array, quantity: Quantity, finest: float) -> list[Cell]:
-    """With the decimals that the values need, but none beyond the first digit of `finest`."""
-    place = last_place(finest, 1)
-    kept = np.array([float(to_place(value, place)) for value in values])
-    return [
-        Cell(cell.text, float(value)) for cell, value in zip(as_read(kept, quantity), values, strict=True)
-    ]
+def rounded(values: Array, quantity: Quantity, expanded: float) -> list[Cell]:
+    """Round values as they are, and others, such as means, to the last place of U."""
+    place = last_place(expanded) if expanded > 0 else -15
+    kept = [value if _digits(value) <= ROUND_DIGITS else float(to_place(value, place)) for value in values]
+    cells = as_read(np.array(kept), quantity)
+    return [Cell(cell.text, float(value)) for cell, value in zip(cells, values, strict=True)]
 
 
 def as_read(values: Array, quantity: Quantity) -> list[Cell]:
     """Raw readings, with every digit that they were given with."""
     if quantity.is_date:
         return settings(values, quantity)
-    places = [int(_decimal(value).normalize().as_tuple().exponent) for value in values[np.isfinite(values)]]
+    places = [int(as_written(value).normalize().as_tuple().exponent) for value in values[np.isfinite(values)]]
     place = min([0, *places])
     return [
         Cell(to_place(value, place) if place >= -9 else exact(value), float(value))
@@ -139,6 +139,5 @@ def _moment(seconds: float, among: Array, quantity: Quantity) -> str:
     return clock if quantity.kind == "time" else day if is_day else f"{day} {clock}"
 
 
-def _decimal(value: float) -> Decimal:
-    """The number as a person wrote it, without what binary arithmetic added."""
-    return Decimal(f"{value:.15g}")
+def _digits(value: float) -> int:
+    return len(as_written(value).normalize().as_tuple().digits)

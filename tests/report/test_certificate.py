@@ -16,7 +16,7 @@ from test_structure import CYCLES, LOOP
 from test_verdicts import GAUGE, HEADER, POINTS, codes, gauge, saved
 
 from gpkit import make_report
-from gpkit.report.document import Facts, Figure, Heading, Listing
+from gpkit.report.document import Bullets, Facts, Figure, Heading, Listing
 
 CHROMIUM = shutil.which("chromium")
 CERTIFICATE = "NMI2026PRESSURE00123456789012345678901234"
@@ -181,3 +181,18 @@ def test_elapsed_time_counts_on_past_a_day(csv):
     hours = np.arange(0, 73, 3)
     report = make_report(csv("Elapsed,Voltage (V)", [f"{hour}:00:00" for hour in hours], gauge(hours / 100)))
     assert tiles(report)["Calibrated range"] == "00:00 to 72:00"
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_pdf_holds_every_sentence(csv, lang):
+    report = make_report(csv(HEADER, CYCLES, LOOP), details=True, lang=lang, exclude=5, **GAUGE, **IDENTITY)
+    text = re.sub(r"[\s\u200b]", "", "".join(pages(report)))
+    for block in report.document().blocks:
+        for sentence in block.items if isinstance(block, Bullets) else [getattr(block, "text", "")]:
+            assert re.sub(r"\s", "", sentence)[:20] in text
+
+
+def test_set_points_are_shown_without_the_noise_of_binary_arithmetic(csv):
+    x = np.array([0.100000000000023] * 3 + [15.16, 15.17, 15.17, 30.29, 30.3, 30.3])
+    report = make_report(csv(HEADER, x, np.repeat([0.1875, 14.875, 29.625], 3)), resolution=0.0625)
+    assert [row[0].text for row in table(report, "Measured").rows] == ["0.100", "15.167", "30.297"]

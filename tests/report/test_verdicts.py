@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.verdicts import covered, trial
-from gpkit import make_report
+from gpkit import datasets, make_report
 from gpkit.cli import main
 from gpkit.errors import InputError
 
@@ -95,6 +95,10 @@ def test_a_wavering_reference_is_one_set_point_and_no_scatter(csv, points):
     measured = saved(csv(HEADER, x, x + 1e-4 + rng.normal(0, noise, len(x))))["measured"]
     assert [point["n"] for point in measured] == [6] * len(points)
     assert max(point["s"] for point in measured) < 2 * noise
+
+
+def test_nists_three_runs_of_twelve_set_points():
+    assert [point["n"] for point in saved(datasets.norris().path)["measured"]] == [6] + [3] * 10
 
 
 def test_close_set_points_that_were_meant_stay_apart(csv):

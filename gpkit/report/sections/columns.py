@@ -17,7 +17,7 @@ from gpkit.report.fonts import text_width
 from gpkit.report.headline import printed
 
 PAGE_LETTERS = 118  # across a page, in a table's small type
-SHORT_WORD = 9  # letters of a heading that its column makes room for
+SHORT_WORD = 12  # letters of a heading that its column makes room for
 
 
 class Columns:

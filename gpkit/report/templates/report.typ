@@ -43,8 +43,8 @@
   if it.style == "lead" { block(above: 1.5em, below: 1.3em, text(10.5pt, words)) }
   else if it.style == "note" { block(spacing: 0.9em, breakable: false, sticky: true, text(8pt, fill: grey, words)) }
   else if it.style == "code" { block(fill: wash, inset: 7pt, width: 100%, text(8pt, font: ("DejaVu Sans Mono", ..report.fonts), words)) }
-  else if it.style == "end" { block(above: 1.2em, width: 100%, align(center, text(fill: grey, "— " + words + " —"))) }
-  else { par(words) }
+  else if it.style == "end" { block(above: 1.2em, width: 100%, align(center, text(fill: grey, "— " + it.text + " —"))) }
+  else { block(words) }
 }
 
 #let rows(items) = {
@@ -87,7 +87,7 @@
     let word = calc.max(..it.header.at(at).split(regex("[ _]")).map(length))
     (calc.max(calc.min(longest, 32), calc.min(word * 1.15 + 0.5, 15), calc.min(length(it.header.at(at)) / 2, 18)) + if at in it.text_columns { 4.5 } else { 2.5 })
   })
-  set text(calc.clamp(1080 / widths.sum(), 6.5, 8.5) * 1pt)
+  set text(calc.clamp(930 / widths.sum(), 6, 8.5) * 1pt)
   table(
     columns: widths.map(width => width * 1fr), inset: (x, _) => (left: if x > 0 and x in it.text_columns { 10pt } else { 4pt }, right: 4pt, y: if it.rows.len() > 12 { 2.4pt } else { 3.2pt }),
     align: (x, y) => (if x in it.text_columns { left } else { right }) + (if y == 0 { bottom } else { top }),
@@ -116,13 +116,13 @@
 #block(above: 1.8em, below: 1.1em, text(21pt, weight: "bold", fill: navy, report.title))
 #block(width: 100%, inset: (bottom: 8pt), stroke: (bottom: 1.2pt + navy), text(11pt, fill: grey, breakable(report.subtitle)))
 
-#for (at, it) in report.blocks.enumerate() {
+#let draw(blocks) = for (at, it) in blocks.enumerate() {
   if it.kind == "heading" {
     if it.new_page { pagebreak(weak: true) }
     heading(level: it.level, it.text)
   } else if it.kind == "paragraph" {
     // An introduction stays on the page of what it introduces.
-    let next = report.blocks.at(at + 1, default: it)
+    let next = blocks.at(at + 1, default: it)
     let introduces = next.kind in ("listing", "figure") or next.at("style", default: "") == "code"
     if introduces and it.style == "plain" { block(sticky: true, paragraph(it)) } else { paragraph(it) }
   }
@@ -142,3 +142,14 @@
     })
   }
 }
+
+// The results stay on one page with their signatures, if one can hold them.
+#let first = report.blocks.position(it => it.kind == "heading" and it.level == 1)
+#let last = report.blocks.position(it => it.at("new_page", default: false))
+#draw(report.blocks.slice(0, first))
+#if first != none {
+  let results = draw(report.blocks.slice(first, last))
+  v(1.2em, weak: true)
+  layout(room => block(breakable: measure(results, width: room.width).height > room.height, results))
+}
+#if last != none { draw(report.blocks.slice(last)) }
