@@ -1,7 +1,6 @@
 """A saved calibration, opened for use. Nothing is refitted, and a file that was changed is refused."""
 
-import hashlib
-import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,12 @@ from gpkit.calibration.roles import Quantity, Roles
 from gpkit.calibration.uncertainties import Uncertainties
 from gpkit.errors import InputError
 from gpkit.fitting.model import Model
+from gpkit.prediction import GPWarning
+from gpkit.saved.model import DAMAGE, checksum
 
 FORMAT_VERSION = 2
-SAME = 1e-3  # of a figure that version 1 recorded
+# How far a figure may be from version 1's record: shares of U, and of the value, for an exact fit's sake.
+SAME, ROUNDING = 1e-3, 1e-7
 
 
 class _Needed(msgspec.Struct):
@@ -38,7 +40,7 @@ def load_calibration(path: str | Path) -> Calibration:
         fields = msgspec.json.decode(Path(path).read_bytes())
         found = msgspec.convert(fields["format_version"], int)
         calibration = _calibration(fields) if 1 <= found <= FORMAT_VERSION else None
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+    except DAMAGE as error:
         problem = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(
             f"{path} is not a gpkit calibration, or is damaged ({problem}). "
@@ -56,17 +58,16 @@ def load_calibration(path: str | Path) -> Calibration:
     return calibration
 
 
-def checksum(fields: dict[str, Any]) -> str:
-    """Of the needed fields' values, however a JSON tool has since spaced, ordered or written them."""
-    needed = json.loads(json.dumps([fields[key] for key in _Needed.__struct_fields__]), parse_int=float)
-    return hashlib.sha256(json.dumps(needed, sort_keys=True).encode()).hexdigest()
+def checksum_of(fields: dict[str, Any]) -> str:
+    """Of the needed fields. The model has its own."""
+    return checksum({key: fields[key] for key in _Needed.__struct_fields__})
 
 
 def _calibration(fields: dict[str, Any]) -> Calibration | None:
     is_first = fields["format_version"] == 1
     if is_first:
         fields["uncertainties"] = migrate_uncertainties(fields)
-    elif fields["checksum"] != checksum(fields):
+    elif fields["checksum"] != checksum_of(fields):
         raise ValueError("its columns, roles or uncertainties have been changed")
     if fields["model"] is None and not is_first and not fields["points"]:
         return None
@@ -89,12 +90,11 @@ def _agrees_with_record(calibration: Calibration, points: list[dict[str, Any]]) 
     ):
         return False
     x = np.array([np.ravel(point["x"]) for point in points], dtype=float)
-    inside = ~calibration.is_outside(x)
-    x, points = x[inside], [point for point, is_inside in zip(points, inside, strict=True) if is_inside]
-    if not points:
-        return True
-    values, one_reading = calibration.at(x), calibration.at(x, one_reading=True).budget.expanded
-    found = [one_reading, *(np.broadcast_to(term.u, len(x)) for term in values.budget.terms[1:])]
-    recorded = np.array([[p["U_reading"], *(term["u"] for term in p["budget"][1:])] for p in points]).T
-    rounding = 1e-7 * np.abs(values.value).max() + SAME * one_reading  # an exact fit's U is only rounding
-    return np.shape(found) == recorded.shape and bool(np.all(np.abs(found - recorded) <= rounding))
+    with warnings.catch_warnings(action="ignore", category=GPWarning):
+        values, one_reading = calibration.at(x), calibration.at(x, one_reading=True).budget.expanded
+    found = [values.value, one_reading, *(np.broadcast_to(term.u, len(x)) for term in values.budget.terms)]
+    recorded = np.array(
+        [[p["value"], p["U_reading"], *(term["u"] for term in p["budget"])] for p in points]
+    ).T
+    allowed = SAME * one_reading + ROUNDING * np.abs(values.value).max()
+    return np.shape(found) == recorded.shape and bool(np.all(np.abs(found - recorded) <= allowed))

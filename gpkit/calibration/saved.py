@@ -8,7 +8,7 @@ import numpy as np
 
 from gpkit.calibration.budget import Budget
 from gpkit.calibration.conformity import Decision
-from gpkit.calibration.loading import FORMAT_VERSION, checksum
+from gpkit.calibration.loading import FORMAT_VERSION, checksum_of
 from gpkit.calibration.result import Result
 from gpkit.calibration.stage import Stage
 from gpkit.calibration.structure import FALLING, RISING
@@ -71,7 +71,7 @@ def to_json(result: Result, findings: list[tuple[Finding, str]]) -> bytes:
         "leave_one_out": coverage and {"hits": coverage.hits, "n": coverage.n, "interval": coverage.interval},
         "job": specification.job,
         **needed,
-        "checksum": checksum(msgspec.json.decode(encode(needed))),
+        "checksum": checksum_of(msgspec.json.decode(encode(needed))),
     }
     head = msgspec.json.format(encode(fields), indent=2)
     # The model's long arrays stay on one line, after the fields that people read.

@@ -100,6 +100,15 @@ def test_a_changed_field_gives_an_error_or_the_same_values(csv, version):
     assert refused > 50
 
 
+def test_a_changed_number_in_a_model_of_version_1_is_found_by_its_recorded_points():
+    fields = json.loads(WITH_TYPE_B.read_text(encoding="utf-8"))
+    members = [each for each in fields["model"]["objects"] if each["type"] == "Member"]
+    max(members, key=lambda each: each["weight"])["noise_scale"] *= 2
+    Path("old.json").write_text(json.dumps(fields))
+    with pytest.raises(InputError, match="no longer gives"):
+        gpkit.load("old.json")
+
+
 def test_a_job_of_version_1_opens_without_the_keys_that_it_ignored():
     fields = json.loads(WITH_TYPE_B.read_text(encoding="utf-8"))
     fields["job"]["type_b"][0]["k"] = 3.0
