@@ -1,7 +1,7 @@
 """The Gaussian process: a prior over curves, and the posterior that readings leave of it.
 
 Lines are those of Algorithm 2.1, and equations those of the same book: Rasmussen and Williams, Gaussian
-Processes for Machine Learning (2006). With a known mean, every term that mentions `trend` is just that mean.
+Processes for Machine Learning (2006). `trend` is the mean, which adds no uncertainty if it is known.
 """
 
 from dataclasses import dataclass, field

@@ -60,6 +60,10 @@ def solve_lower(factor: Array, right: Array, transposed: bool = False) -> Array:
     return lapack.dtrtrs(factor, right, lower=True, trans=transposed)[0] if right.size else right
 
 
+def solve_upper(factor: Array, right: Array) -> Array:
+    return lapack.dtrtrs(factor, right)[0] if right.size else right
+
+
 def solve(factor: Array, right: Array) -> Array:
     """(L Lᵀ)⁻¹ right, which the book writes Lᵀ \\ (L \\ right)."""
     return solve_lower(factor, solve_lower(factor, right), transposed=True)
@@ -72,7 +76,7 @@ def invert_lower(factor: Array) -> Array:
 def qr(matrix: Array) -> tuple[Array, Array]:
     """As np.linalg.qr, for no more columns than rows, at a fraction of its overhead."""
     packed, reflectors, _, _ = lapack.dgeqrf(matrix)
-    return lapack.dorgqr(packed, reflectors)[0], np.triu(packed[: matrix.shape[1]])
+    return np.ascontiguousarray(lapack.dorgqr(packed, reflectors)[0]), np.triu(packed[: matrix.shape[1]])
 
 
 def log_determinant(*factors: Array) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gpkit.arrays import Array
 from gpkit.errors import InputError
-from gpkit.linalg import qr, solve_lower
+from gpkit.linalg import qr, solve_lower, solve_upper
 from gpkit.means import Mean
 
 LEAST_PIVOT = 1e-13  # of its column. Less means that a term only repeats the others, to within rounding
@@ -37,7 +37,7 @@ def fit_trend(mean: Mean, x: Array, y: Array, factor: Array) -> FittedTrend:
     """Generalised least squares, for errors with covariance L Lᵀ."""
     q, r = whitened_qr(factor, mean.basis(x))
     along = q.T @ solve_lower(factor, y - mean(x))
-    return FittedTrend(mean, solve_lower(r.T, along, transposed=True), q, r)
+    return FittedTrend(mean, solve_upper(r, along), q, r)
 
 
 def whitened_qr(factor: Array, basis: Array) -> tuple[Array, Array]:

@@ -96,7 +96,9 @@ class _Peak:
         """The peak and draws around it, equally weighted. `share` is its part in the whole average."""
         kernels = [self.kernel] if share > 0.005 else []
         if self.root is not None:
-            count = int(share * np.clip(700 / len(self.space.y), 12, 40))  # few readings leave more doubt
+            count = int(
+                share * np.clip(700 / len(self.space.y), 12, 40)
+            )  # few readings leave a wider posterior
             # The posterior of the parameters is seldom the ellipse that the Hessian suggests.
             space, rng = self.space, np.random.default_rng(0)
             draws = random_walk(space.value, self.mode, self.root, (space.lower, space.upper), count, rng)
