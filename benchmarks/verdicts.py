@@ -12,14 +12,16 @@ import numpy as np
 from gpkit import make_report
 
 TOLERANCE, SPAN = 0.25, 100.0
-PLANS = ("single", "repeats", "cycles", "up and down", "log")
+PLANS = ("single", "repeats", "cycles", "up and down", "log", "decades")
 
 
 @dataclass
 class Trial:
     plan: str
     result: object
-    error: np.ndarray  # the true one, at each reading
+    error: np.ndarray  # the true one at each reading, in units of `unit`
+    unit: np.ndarray | float
+    least_for_one: float  # in a log: the U of one reading of the sound instrument
 
     @property
     def passes(self):
@@ -28,10 +30,8 @@ class Trial:
     @property
     def must_not_pass(self):
         """Whether the true error is beyond the tolerance by more than twice the smallest U stated."""
-        least = min(budget.expanded.min() for budget in self.result.budgets)
+        least = min(budget.expanded.min() for budget in self.result.budgets) / np.min(self.unit)
         return np.abs(self.error).max() > TOLERANCE + 2 * max(least, self.least_for_one)
-
-    least_for_one: float = 0.0  # in a log: the U of one reading of the sound instrument
 
 
 def trial(seed, is_faulty):
@@ -56,12 +56,17 @@ def trial(seed, is_faulty):
     reference = x + rng.normal(0, 0.03, len(x)).round(3) * (rng.random() < 0.3)  # it may waver
     true = reference + rng.normal(0, reference_u)
     reading = np.round((true + error + sd * rng.normal(size=len(x))) / step) * step
-    rows = [f"{a:.3f},{b:.3f}" for a, b in zip(reference, reading, strict=True)]
     options = {"resolution": step if rng.random() < 0.7 else None, "reference_u": reference_u}
+    options["tolerance"], unit = TOLERANCE, 1.0
+    if plan == "decades":  # a multimeter: every size is in percent of the value
+        unit = 10 ** (4 * t - 3)
+        reference, reading = 100 * unit, (100 + reading - reference) * unit
+        options = {"reference_percent": reference_u, "tolerance": f"{TOLERANCE}%"}
+    rows = [f"{a:.6g},{b:.6g}" for a, b in zip(reference, reading, strict=True)]
     options["rule"] = "simple" if rng.random() < 0.2 else "guard-band"
     file = "\n".join(["Reference (bar),Reading (bar)", *rows]).encode()
-    result = make_report(file, tolerance=TOLERANCE, **options).result
-    return Trial(plan, result, error, 2 * np.hypot(noise, step / 12**0.5) * (plan == "log"))
+    result = make_report(file, **options).result
+    return Trial(plan, result, error, unit, 2 * np.hypot(noise, step / 12**0.5) * (plan == "log"))
 
 
 def _set_points(rng, plan):
@@ -73,6 +78,7 @@ def _set_points(rng, plan):
         return np.tile([*points, *points[::-1]], cycles), np.tile(np.repeat([1, -1], len(points)), cycles)
     x = {
         "single": points,
+        "decades": np.repeat(points, count - 1),
         "repeats": np.repeat(points, count),
         "cycles": np.tile(points, count),
         "log": np.sort(rng.uniform(0, SPAN, rng.choice([40, 60, 150, 600])).round(3)),
@@ -85,7 +91,7 @@ def covered(each):
     stage = each.result.last
     if not stage.measured:
         return []
-    truth = np.bincount(stage.measured.point, each.error[stage.used]) / stage.measured.n
+    truth = np.bincount(stage.measured.point, (each.error * each.unit)[stage.used]) / stage.measured.n
     return np.abs(stage.measured.error - truth) <= stage.budget.expanded
 
 

@@ -101,7 +101,7 @@ def _tell(report: "Report") -> None:
     neither = f"neither column (its uncertainty applies to {c.y.name})"
     reference = {"x": c.x.name, "y": c.y.name}.get(c.roles.reference, neither)
     print(f"{c.y.label} against {', '.join(quantity.label for quantity in c.inputs)}")
-    print(f"  {result.used.sum():,} of {len(result.used):,} readings used; largest U {c.largest_u}")
+    print(f"  {result.used_now.sum():,} of {len(result.used_now):,} readings used; largest U {c.largest_u}")
     print(f"  Reference values: {reference}." + " Change with --reference." * (not c.job.reference))
     if len(result.stages) > 1:
         print(f"  Stages: {', '.join(map(str, result.names))}. The result is the last one's.")

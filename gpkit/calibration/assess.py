@@ -6,25 +6,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpkit.arrays import Mask
+from gpkit.arrays import Array, Mask
 from gpkit.calibration.budget import Budget, Term, make_budget
 from gpkit.calibration.conformity import Specification
 from gpkit.calibration.curve import Calibration, scatter_of
 from gpkit.calibration.groups import check_unused_columns
-from gpkit.calibration.measured import MeasuredPoints
+from gpkit.calibration.measured import ENOUGH_DOF, MeasuredPoints
 from gpkit.calibration.measurements import Measurements
+from gpkit.calibration.roles import Roles
 from gpkit.calibration.set_points import find_set_points, means
 from gpkit.calibration.stage import Stage
 from gpkit.calibration.statement import state
 from gpkit.calibration.uncertainties import Uncertainties, Uncertainty, given_by, profile_of, rectangular
+from gpkit.calibration.units import units_differ
 from gpkit.errors import InputError
 from gpkit.fitting.fit import fit
 from gpkit.fitting.model import Model
 from gpkit.prediction import coverage_factor
 
 FOR_A_CURVE = 4  # set points
-ENOUGH_DOF = 4  # with fewer from the repeats, the scatter about a curve says more
 END_OF_RANGE = 0.01  # of the span: a reading further than this beyond all others is never set aside
+MOST_WIDENING = 2.5  # beyond this, what a quadratic leaves is the shape of the error and not scatter
 MISFIT_LEVEL = 0.99
 NO_READING = "No complete reading is left. A result needs at least one."
 
@@ -63,17 +65,24 @@ def _assess(data: Measurements, specification: Specification, wanted: Mask, prot
     is_asked = not measured or len(data.asked) > 0 or job.model != "auto" or bool(data.transform)
     model = None
     with suppress(*[] if is_asked else [InputError]):  # measured points stand without a curve
-        model = fit_to(data, used, job.model) if measured else _fit_log(data, used, job.model, protected)
+        if measured:
+            model = fit_to(_weighted(data, used, measured), used, job.model)
+        else:
+            model = _fit_log(data, used, job.model, protected)
         used = model.used
     is_stated = is_asked or (measured is not None and measured.levels >= FOR_A_CURVE)
 
     x = measured.x[measured.point, 0] if measured else data.x[used, 0]
-    rules = given_by(job, roles, () if data.reference_u is None else profile_of(x, data.reference_u[used]))
+    rules = given_by(
+        job, roles, () if data.reference_u is None else profile_of(x, _reference_u(data, roles)[used])
+    )
     calibration = Calibration(model, data.inputs, data.output, roles, rules) if model else None
     budget = stated = None
     if measured:
-        rules = rules.plus(*measured.uncertainties())
-        budget = _measured_budget(measured, rules, calibration if is_stated else None)
+        curve = calibration if is_stated else None
+        repeatability = _repeatability(measured, curve)
+        rules = rules.plus(*measured.uncertainties(), *_rounding(measured, repeatability))
+        budget = _measured_budget(measured, rules, repeatability, curve)
         if model and not job.is_least_squares:
             rules = rules.plus(*_misfit(measured, budget, model))
     if calibration:
@@ -108,18 +117,66 @@ def _fit_log(data: Measurements, used: Mask, kind: str, protected: Mask) -> Mode
     return fit_to(data, used, kind, np.flatnonzero(protected | beyond).tolist()) if beyond.any() else model
 
 
-def _measured_budget(measured: MeasuredPoints, rules: Uncertainties, curve: Calibration | None) -> Budget:
+def _reference_u(data: Measurements, roles: Roles) -> Array:
+    """The column's values, in the unit of the reference."""
+    assert data.reference_u is not None
+    reference, unit = data.inputs[0] if roles.reference == "x" else data.output, data.reference_u_unit
+    if unit == "%" and units_differ(unit, reference.unit or "none"):
+        is_x = roles.reference == "x" or roles.y_is != "value"
+        return np.asarray(data.reference_u / 100 * np.abs(data.x[:, 0] if is_x else data.y))
+    if units_differ(unit, reference.unit):
+        raise InputError(
+            f'--reference-u-column is in {unit}. Give it in % or in the unit of "{reference.label}".'
+        )
+    return data.reference_u
+
+
+def _weighted(data: Measurements, used: Mask, measured: MeasuredPoints) -> Measurements:
+    """Over decades, a curve with even scatter would lose the low end in the scatter of the top."""
+    growth, specification = measured.growth_over_decades, measured.specification
+    if not growth or specification.job.is_least_squares or data.transform:
+        return data
+    if min(data.x[used, 0].min(), data.y[used].min()) > 0 and specification.roles.is_comparison:
+        return replace(data, transform={0: "log", "y": "log"})
+    noise_sd = np.full(len(used), growth.sd.max())
+    in_y = np.abs(measured.slope) if specification.roles.reference == "y" else 1.0
+    # The fit takes a noise that it is given as exact, so what is unknown of it goes into its size.
+    noise_sd[used] = (
+        (growth.sd * in_y)[measured.point] * coverage_factor(growth.dof) / coverage_factor(np.inf)
+    )
+    return replace(data, noise_sd=noise_sd)
+
+
+def _repeatability(measured: MeasuredPoints, curve: Calibration | None) -> Term:
+    """Of each mean: from the repeats or, where they are too few, from the scatter about a curve."""
+    repeated = measured.type_a()
+    if repeated and np.max(repeated.dof) >= ENOUGH_DOF:
+        return repeated
+    about = _scatter_about_a_curve(measured, curve)
+    if not about or (repeated and np.min(about.dof) <= np.max(repeated.dof)):
+        return repeated or Term("repeatability", np.zeros(len(measured.n)), counted=False)
+    own = np.where(measured.n > 1, repeated.u, 0.0) if repeated else 0.0
+    return replace(about, size=np.maximum(about.u / np.sqrt(measured.n), own))
+
+
+def _rounding(measured: MeasuredPoints, repeatability: Term) -> list[Uncertainty]:
+    """Readings that do not scatter over several steps cannot see past them, whether or not one was given."""
+    specification, steps = measured.specification, measured.steps
+    axis = specification.roles.instrument_axis
+    in_y = steps * (np.abs(measured.slope) if axis == "x" else 1.0)
+    is_steady = repeatability.u * np.sqrt(measured.n) < in_y / 2
+    if specification.job.resolution is not None or np.mean(is_steady) < 0.5:
+        return []
+    if np.ptp(steps):
+        return [rectangular("resolution", axis, widths=profile_of(measured.x[:, 0], steps))]
+    return [rectangular("resolution", axis, measured.step)]
+
+
+def _measured_budget(
+    measured: MeasuredPoints, rules: Uncertainties, first: Term, curve: Calibration | None
+) -> Budget:
     """Hysteresis is no part of it: each point is for one direction."""
-    specification, first = measured.specification, measured.type_a()
-    roles, job = specification.roles, specification.job
-    if first is None or np.max(first.dof) < ENOUGH_DOF:
-        about_curve = _scatter_about_a_curve(measured, curve)
-        if about_curve and (first is None or np.min(about_curve.dof) > np.max(first.dof)):
-            own = 0.0 if first is None else np.where(measured.n > 1, first.u, 0.0)
-            first = replace(about_curve, size=np.maximum(about_curve.u / np.sqrt(measured.n), own))
-    # Repeats that do not scatter over several steps cannot see past the rounding.
-    if job.resolution is None and not measured.repeatability > measured.step / 2:
-        rules = rules.plus(rectangular("resolution", roles.instrument_axis, measured.step))
+    specification, roles = measured.specification, measured.specification.roles
     slope = measured.slope
     if curve and not specification.has_error and roles.reference != "y":
         slope = curve.slope(measured.x)
@@ -128,18 +185,29 @@ def _measured_budget(measured: MeasuredPoints, rules: Uncertainties, curve: Cali
             "One set point gives no slope, which an uncertainty in the unit of x needs. Give the sensor's "
             "characteristic, as in --nominal 0=4,10=20, or measure a second point."
         )
-    first = first or Term("repeatability", np.zeros(len(slope)), counted=False)
     return make_budget(rules, roles, measured.x[:, 0], measured.y, slope, first, None).without("hysteresis")
 
 
 def _scatter_about_a_curve(measured: MeasuredPoints, curve: Calibration | None) -> Term | None:
     """This fit sets outliers aside, or a fault would widen its own U and escape a fail."""
-    data = replace(measured.data, y=measured.without_hysteresis())
-    model = curve.model if curve else None
+    data, growth = replace(measured.data, y=measured.without_hysteresis()), measured.growth_of_errors
+    x, shape, model = measured.x, np.ones(len(measured.n)), curve.model if curve else None
+    if growth and growth is measured.growth_over_decades:
+        # Relative errors have even scatter, along a logarithmic axis.
+        knee, shape, model = np.abs(x[x[:, 0] != 0, 0]).min(), growth.sd, None
+        errors = measured.specification.error(data.x[:, 0], data.y) / shape[measured.point]
+        data, x = replace(data, x=np.arcsinh(data.x / knee), y=errors, transform={}), np.arcsinh(x / knee)
     with suppress(InputError):
         if measured.levels >= FOR_A_CURVE or measured.n.sum() > FOR_A_CURVE:
             model = fit_to(data, data.is_complete, "auto", keep=())
-    return scatter_of(model.curve(measured.x), model.reading(measured.x)) if model else None
+    if not model:
+        return None
+    scatter = scatter_of(model.curve(x), model.reading(x))
+    sd = scatter.u * shape
+    if growth and growth.chance > 0.5:  # so few readings seldom show a flexible curve that their scatter grows
+        grown = np.clip(growth.sd, sd, MOST_WIDENING * sd)
+        sd = np.sqrt((1 - growth.chance) * sd**2 + growth.chance * grown**2)
+    return replace(scatter, size=sd)
 
 
 def _misfit(measured: MeasuredPoints, budget: Budget, model: Model) -> list[Uncertainty]:

@@ -7,7 +7,8 @@ import numpy as np
 from gpkit.arrays import Array, Indices
 from gpkit.calibration.budget import Budget
 from gpkit.calibration.job import Job
-from gpkit.calibration.roles import Quantity, Roles
+from gpkit.calibration.roles import Quantity, Roles, measurand
+from gpkit.calibration.units import units_differ
 from gpkit.errors import InputError
 
 VERDICTS = ("pass", "conditional-pass", "conditional-fail", "fail")  # best to worst
@@ -115,14 +116,20 @@ def specify(job: Job, roles: Roles, x: Quantity, y: Quantity, xs: Array, ys: Arr
         if not is_offset and (tolerance.is_symmetric or (is_closed and roles.reference != "neither")):
             raise InputError(
                 f'It is unclear what "{y.name}" should be, and so what the tolerance is around. Give '
-                "--nominal as a value (0 if it is an error already) or as pairs of x=y, such as 0=4,10=20. "
-                f'If "{x.name}" is its reference, give --nominal 0=0,1=1.'
+                "--nominal as a value (0 if it is an error already) or as pairs of x=y, like 0=4,10=20. "
+                + f'If "{x.name}" is its reference, give --nominal 0=0,1=1.'
+                * (not units_differ(x.unit, y.unit))
             )
     is_unsaid = job.reference is None and roles.reference == "neither" and not roles.is_drift
-    if is_unsaid and (job.reference_u or 0) > np.abs(ys).max():
+    has_reference_u = job.reference_u or job.reference_percent or job.reference_u_column is not None
+    if (
+        is_unsaid
+        and has_reference_u
+        and (measurand(x, y, roles) == "x" or (job.reference_u or 0) > np.abs(ys).max())
+    ):
         raise InputError(
-            f'The reference\'s uncertainty is larger than any "{y.name}". If it is in the unit of '
-            f'"{x.name}", add --reference x; otherwise add --reference neither.'
+            f'If the reference\'s uncertainty is that of "{x.label}", add --reference x. '
+            f'If it is that of "{y.label}", add --reference neither.'
         )
     return specification
 

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from gpkit.calibration import history
 from gpkit.calibration.conformity import CONDITIONAL_FAIL
-from gpkit.calibration.groups import differ
 from gpkit.calibration.job import Job
 from gpkit.calibration.result import Result
 from gpkit.prediction import Finding
@@ -55,8 +54,7 @@ def _measured(result: Result) -> Iterator[Finding]:
             yield from _about("single-reading", rows[is_alone[points.point]])
     if not np.all(stage.budget.terms[0].counted):
         yield Finding("no-repeatability", "no-repeatability")
-    series = points.data.structure.series
-    if series.any() and differ(points.data, result.specification.roles, points.labels, series):
+    if stage.runs_differ:
         yield Finding("runs-differ", "runs-differ")
     if len(result.stages) > 1 and (before := result.stages[-2]).measured:
         is_lost = history.matches(before.measured, points) < 0
@@ -70,6 +68,8 @@ def _curve(result: Result) -> Iterator[Finding]:
         return
     rows = result.rows(-1)
     for finding in stated.calibration.model.findings:
+        if finding.code == "noise-mismatch" and stage.data.noise_sd is None:
+            continue  # the user gave no noise to be mistaken about
         if finding.code not in OWN and not (stage.measured and finding.code in NOT_OF_SET_POINTS):
             yield replace(finding, rows=tuple(rows[list(finding.rows)].tolist()))
     if outside := int(stated.is_outside.sum()):

@@ -1,13 +1,17 @@
 """Columns that were not asked for, but sort the readings into groups that must not be pooled."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import scipy
 
 from gpkit.arrays import Array, Indices
 from gpkit.calibration.conformity import Specification
+from gpkit.calibration.measured import MeasuredPoints
 from gpkit.calibration.measurements import Measurements
+from gpkit.calibration.repeats import scatter
 from gpkit.calibration.roles import CORRECTION, ERROR, Roles, has_word
-from gpkit.calibration.set_points import SetPoints, find_set_points, joined
+from gpkit.calibration.set_points import SetPoints, find_set_points, joined, means
 from gpkit.calibration.structure import SAMPLE, SERIAL
 from gpkit.errors import InputError
 
@@ -26,22 +30,50 @@ def check_unused_columns(data: Measurements, specification: Specification) -> No
     roles, points = specification.roles, find_set_points(data, specification)
     reference = roles.in_order(data.x[:, 0], data.y)[0]
     for name, groups in data.structure.unused.items():
-        if has_word(name, OUTCOME) or len(compared := _overlapping(reference, groups, points)) < 2:
+        if has_word(name, OUTCOME):
             continue
-        if has_word(name, INSTRUMENT):
+        rivals = _overlapping(reference, groups, points)
+        if len(rivals) > 1 and has_word(name, INSTRUMENT):
             raise InputError(
                 f'The column "{name}" names several instruments. Add --by "{name}" for a report on each, '
                 f'or --run "{name}" if they are repeats of one.'
             )
-        if differ(data, roles, points, np.where(np.isin(groups, compared), groups, -1)):
+        compared = np.where(np.isin(groups, rivals), groups, -1)
+        if (
+            len(rivals) > 1
+            and differ(data, roles, points, compared, [data.structure.run, data.structure.mode])
+        ) or (points and _differ_at_a_point(MeasuredPoints(data, points, specification), groups)):
             raise InputError(
-                f'The readings differ clearly with the column "{name}", so they are not pooled. Give it to '
-                "--stage (before and after an adjustment), --direction (up and down), --by (several "
-                "instruments), --run (repeats of one calibration), or as a further --x."
+                f'The readings differ clearly with the column "{name}", so they are not pooled. Give it as a '
+                "further --x (ranges or modes, each to be judged), or to --stage (before and after, or "
+                "dates), --direction (up and down), --by (several instruments) or --run (repeats)."
             )
 
 
-def differ(data: Measurements, roles: Roles, points: SetPoints | None, groups: Indices) -> bool:
+def _differ_at_a_point(measured: MeasuredPoints, groups: Indices) -> bool:
+    """Whether, at some set point, a group's readings agree with each other and not with the rest."""
+    rows = np.flatnonzero(groups >= 0)
+    if not len(rows):
+        return False
+    point, values = joined(measured.point[rows], measured.data.structure.run[rows]), measured.steadied[rows]
+    cell = joined(point, groups[rows])
+    (_, n), (_, cells) = scatter(values, point), scatter(values, cell)
+    sizes = np.bincount(point, 1 / cells[cell]).round()  # groups at each point
+    total, within = (np.bincount(point, (values - means(values, each)[each]) ** 2) for each in (point, cell))
+    tested = (sizes > 1) & (n > sizes)
+    dof, between_dof = (n - sizes)[tested], sizes[tested] - 1
+    variance = np.maximum(within[tested] / dof, measured.step**2 / 12 + 1e-300)
+    # Few readings at one point say little of their scatter, so the other points are heard if it is no larger.
+    typical = np.median(variance) if tested.any() else 0.0
+    dof = np.where(variance <= CLEARLY * typical, np.maximum(dof, dof.sum() / 3), dof)
+    ratio = (total - within)[tested] / between_dof / np.maximum(variance, typical)
+    is_clear = total[tested] / (n - 1)[tested] > CLEARLY * np.maximum(variance, typical)
+    return bool(np.any(is_clear & (scipy.special.fdtrc(between_dof, dof, ratio) * tested.sum() < CHANCE)))
+
+
+def differ(
+    data: Measurements, roles: Roles, points: SetPoints | None, groups: Indices, known: Sequence[Indices]
+) -> bool:
     """An F test of one curve for all, against an offset, a gain and a bow for each group. -1 is no group."""
     rows = np.flatnonzero(groups >= 0)
     rows = np.random.default_rng(0).permutation(rows)[:SAMPLE]
@@ -58,9 +90,9 @@ def differ(data: Measurements, roles: Roles, points: SetPoints | None, groups: I
         knots = np.unique(np.quantile(x, np.linspace(0, 1, np.clip(len(rows) // 6, 2, MAX_KNOTS))))
         curve = np.column_stack([np.interp(x, knots, row) for row in np.eye(len(knots))])
     shared = np.hstack([curve, shapes, further, further**2])
-    run = np.unique(data.structure.run[rows], return_inverse=True)[1]
-    if not np.array_equal(groups, data.structure.series) and run.max() < MAX_COMPARED:
-        shared = np.hstack([shared, _each(run, shapes)])  # the user has said that runs may differ
+    for labels in (each[rows] for each in known):  # other groups, which the user has said may differ
+        if len(np.unique(labels)) <= MAX_COMPARED:
+            shared = np.hstack([shared, _each(labels, shapes)])
     pooled, pooled_dof = _residual(shared, shown)
     within, dof = _residual(np.hstack([shared, _each(label, shapes)]), shown)
     if dof < 1 or dof == pooled_dof:

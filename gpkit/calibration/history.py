@@ -27,6 +27,7 @@ def matches(points: MeasuredPoints, other: MeasuredPoints) -> Indices:
     reach = SAME_POINT * np.diff(levels).min(initial=np.abs(levels).max() or 1.0)
     gaps = np.abs(points.reference[:, None] - other.reference)
     gaps[points.direction[:, None] * other.direction < 0] = np.inf
+    gaps[points.mode[:, None] != other.mode] = np.inf
     further = np.abs(points.x[:, None, 1:] - other.x[:, 1:]).sum(axis=2)
     nearest = np.where(gaps <= reach, further + gaps, np.inf)
     return np.asarray(np.where(np.isfinite(nearest.min(axis=1)), nearest.argmin(axis=1), -1))

@@ -11,11 +11,17 @@ from gpkit.calibration import repeats
 from gpkit.calibration.budget import Term
 from gpkit.calibration.conformity import Specification
 from gpkit.calibration.measurements import Measurements
+from gpkit.calibration.points import as_written, is_logarithmic
+from gpkit.calibration.proportional import Scatter, weigh_proportional
 from gpkit.calibration.set_points import SetPoints, means
 from gpkit.calibration.structure import FALLING, RISING
 from gpkit.calibration.uncertainties import Uncertainty, profile_of, rectangular
 
 MISMATCH = 1e-3  # below this p-value the readings overrule a standard deviation that was given
+BY_CHANCE, LIKELY, SURE = 0.01, 0.25, 0.9  # probabilities
+DECADES, TENFOLD = 30, 10  # ratios of the largest set point to the least, and of their scatter
+ENOUGH_DOF = 4  # with fewer from the repeats, the scatter about a curve says more
+MAX_WEIGHED = 2000  # readings; with more, each point shows its own scatter well enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +83,10 @@ class MeasuredPoints:
         return self._of_points(self.labels.setting)
 
     @cached_property
+    def mode(self) -> Indices:
+        return self._of_points(self.data.structure.mode)
+
+    @cached_property
     def direction(self) -> Indices:
         return self._of_points(self.labels.direction)
 
@@ -133,16 +143,75 @@ class MeasuredPoints:
         if not np.abs(shown).max() < 1e13 * digit:
             return digit
         common = digit * float(np.gcd.reduce(np.round(shown / digit).astype(np.int64)))
-        # Perfect readings of 0, 25 and 50 are not in steps of 25.
+        # Perfect readings of 0, 25 and 50 are not in steps of 25, and a few even ones may be so by chance.
         levels = np.sort(means(shown, self.labels.level))
-        return common if 0 < 4 * common < np.diff(levels).min(initial=np.abs(levels).max()) else digit
+        is_fine = 0 < 4 * common < np.diff(levels).min(initial=np.abs(levels).max())
+        seen = self.specification.error(self.data.x[:, 0], self.data.y) if roles.is_comparison else shown
+        count = len(np.unique(np.round(seen / digit)))
+        return common if is_fine and (digit / common) ** count < BY_CHANCE else digit
+
+    @property
+    def steps(self) -> Array:
+        """At each point. Over decades a display keeps its number of digits, and so its step grows."""
+        size = np.abs(self.indication)
+        if not (size.any() and is_logarithmic(size[size > 0])):
+            return np.full(len(size), self.step)
+        shown = self.specification.roles.in_order(self.data.x[:, 0], self.data.y)[1]
+        digits = max(
+            len(as_written(value).normalize().as_tuple().digits) for value in shown[:: len(shown) // 500 + 1]
+        )
+        return np.asarray(
+            np.maximum(self.step, 10 ** (np.floor(np.log10(np.maximum(size, self.step))) + 1 - digits))
+        )
+
+    @cached_property
+    def growth_of_repeats(self) -> Scatter | None:
+        """How their scatter grows with the reference, at each point."""
+        count, point = len(self.n), self.point
+        if self.data.noise_sd is not None or not count + ENOUGH_DOF <= len(point) <= MAX_WEIGHED:
+            return None
+        found = weigh_proportional(
+            self.reference[point], self.steadied, np.eye(count)[point], self.steps[point]
+        )
+        return found._replace(sd=means(found.sd, point)) if found else None
+
+    @cached_property
+    def growth_of_errors(self) -> Scatter | None:
+        """The same for the points' errors, about a line or a quadratic."""
+        specification = self.specification
+        has_errors = specification.has_error or specification.roles.y_is != "value"
+        if self.data.noise_sd is not None or not has_errors or self.levels < 3:
+            return None
+        errors = specification.error(self.x[:, 0], means(self.without_hysteresis(), self.point))
+        design = np.vander(self.reference / np.abs(self.reference).max(), 3 if self.levels > 6 else 2)
+        found, bound = (
+            weigh_proportional(self.reference, errors, each, self.steps) for each in (design, design[:, :-1])
+        )
+        # An offset fits the lowest point whatever its scatter. Counted as scatter, it sets a bound on that.
+        if found and bound and bound.chance > 0.5:
+            return Scatter(max(found.chance, bound.chance), np.minimum(found.sd, bound.sd), found.dof)
+        return found
+
+    @property
+    def growth_over_decades(self) -> Scatter | None:
+        """Either of those, if the set points span decades and the scatter goes with them."""
+        size = np.abs(self.reference)
+        if not (size.any() and size.max() > DECADES * size[size > 0].min()):
+            return None
+        needed = LIKELY if is_logarithmic(size[size > 0]) else SURE  # set points by decades suggest it
+        found = (self.growth_of_errors, self.growth_of_repeats)
+        return next((g for g in found if g and g.chance > needed and g.sd.max() > TENFOLD * g.sd.min()), None)
 
     def contradicted(self) -> Mask:
         return repeats.contradicted(self.steadied, self.point, self.step)
 
     def type_a(self) -> Term | None:
         """The uncertainty of each mean, if it was given or the repeats show it."""
-        u, dof = repeats.mean_uncertainty(self.steadied, self.point, self.labels.visit, self.step)
+        growth = self.growth_of_repeats
+        shape = growth.sd if growth and growth.chance > 0.5 else np.ones(len(self.n))
+        relative = self.steadied / shape[self.point]
+        u, dof = repeats.mean_uncertainty(relative, self.point, self.labels.visit, self.steps / shape)
+        u = u * shape
         axis = self.specification.roles.instrument_axis
         sensitivity = self.slope if axis == "x" else np.ones(len(u))
         if self.data.noise_sd is None:

@@ -53,6 +53,7 @@ class Measurements:
     lines: Indices  # several columns of y share them
     noise_sd: Array | None
     reference_u: Array | None
+    reference_u_unit: str
     structure: Structure
     last_digits: tuple[float, float]  # one unit of the last digit written, in the first input and in y
     asked: Array  # the job's points, a row each; NaN where it leaves an input open
@@ -118,6 +119,8 @@ class Source:
         reference_u = None
         if column := self.named.get("noise_column"):
             noise_sd = each_reading(column)
+            if units_differ(unit := quantity_of(column).unit, self._output().unit):
+                raise TableError(f"{self.name}: --noise-column is in {unit}. Give it in the unit of y.")
             self._refuse(column, wide[noise_sd <= 0], "a standard deviation must be above zero")
         y = np.concatenate([_values(column, rows) for column in self.outputs])[order]
         x = np.column_stack([each_reading(column) for column in inputs])
@@ -135,6 +138,7 @@ class Source:
             self.table.lines[wide],
             noise_sd,
             reference_u,
+            quantity_of(column).unit if column else "",
             structure,
             (_last_digit(inputs[:1], rows), _last_digit(self.outputs, rows)),
             np.array([_point(point, inputs) for point in self.job.at]).reshape(-1, len(inputs)),

@@ -45,7 +45,7 @@ def scatter(values: Array, point: Indices) -> tuple[Array, Indices]:
     return np.sqrt(np.divide(squares, n - 1, out=np.full(len(n), np.nan), where=n > 1)), n
 
 
-def mean_uncertainty(values: Array, point: Indices, visit: Indices, step: float) -> tuple[Array, Array]:
+def mean_uncertainty(values: Array, point: Indices, visit: Indices, step: Array) -> tuple[Array, Array]:
     """(u, dof) of each point's mean, or NaN if nothing is repeated.
 
     Readings from one visit share its error, so the scatter of the visits' means counts where it says more.
@@ -60,7 +60,7 @@ def mean_uncertainty(values: Array, point: Indices, visit: Indices, step: float)
     return u, dof
 
 
-def _standard_error(values: Array, point: Indices, step: float) -> tuple[Array, Array]:
+def _standard_error(values: Array, point: Indices, step: Array) -> tuple[Array, Array]:
     """From the pooled s (GUM 4.2.4), unless the points differ in scatter."""
     s, n = scatter(values, point)
     repeated = np.flatnonzero(n > 1)
@@ -68,7 +68,7 @@ def _standard_error(values: Array, point: Indices, step: float) -> tuple[Array, 
         return s, s
     dof = n[repeated].astype(float) - 1
     pooled = np.sqrt(dof @ s[repeated] ** 2 / dof.sum())
-    if _is_even(np.maximum(s[repeated] ** 2, step**2 / 12), dof):
+    if _is_even(np.maximum(s[repeated] ** 2, step[repeated] ** 2 / 12), dof):
         return np.fmax(s, pooled) / np.sqrt(n), np.full(len(n), dof.sum())
     # A single reading takes the scatter of its noisier neighbour.
     places = np.searchsorted(repeated, np.arange(len(n)))

@@ -79,6 +79,11 @@ class Result:
     def used(self) -> Mask:
         return ~np.isin(np.arange(len(self.data.y)), np.concatenate([[], *self.excluded.values()]))
 
+    @property
+    def used_now(self) -> Mask:
+        """Of the latest calibration's readings."""
+        return self.used[np.isin(self.data.structure.stage, self.current)]
+
     @cached_property
     def drift(self) -> history.Drift | None:
         """From the end of the calibration before to the start of this one, so that no adjustment counts."""
@@ -109,8 +114,9 @@ class Result:
             return None
 
         def without(rows: Indices) -> Calibration:
+            weighted = replace(stage.data, noise_sd=stated.calibration.model.given_noise)
             fewer = stage.used & ~np.isin(np.arange(len(stage.used)), rows)
-            return replace(stated.calibration, model=fit_to(stage.data, fewer, self.specification.job.model))
+            return replace(stated.calibration, model=fit_to(weighted, fewer, self.specification.job.model))
 
         with quietly():
             return advise(stated.calibration, stated.span, without)

@@ -110,6 +110,8 @@ def _measured(result: Result, at: int) -> Rows:
         columns["further"] = points.x[:, 1:]
     if name:
         columns["stage"] = [name] * len(error)
+    if len(modes := points.data.structure.modes) > 1:
+        columns["mode"] = [modes[each] for each in points.mode]
     if points.direction.any():
         columns["direction"] = [{RISING: "up", FALLING: "down"}[each] for each in points.direction]
         columns["hysteresis"] = points.hysteresis

@@ -23,7 +23,7 @@ class SetPoints:
     """A label for each reading."""
 
     level: Indices  # the set point of the reference, lowest first
-    setting: Indices  # that, with the set points of any further inputs
+    setting: Indices  # that, with the mode and the set points of any further inputs
     direction: Indices  # RISING, FALLING, or 0 throughout
     visit: Indices  # shared by readings taken in one stay at a set point
 
@@ -52,7 +52,7 @@ def find_set_points(data: Measurements, specification: Specification) -> SetPoin
     is_planned = has_reference and (len(counts) <= FEW or _is_even(means(reference, level)))
     if not (is_repeated or is_planned or len(counts) < 4):
         return None
-    setting = level
+    setting = joined(data.structure.mode, level)
     for column in data.x.T[1:]:  # an input that only wandered, such as the room's temperature, sets nothing
         further = _clusters(column)
         if further is not None and 2 * further.max() < len(column):

@@ -10,8 +10,10 @@ from gpkit.calibration.budget import Budget
 from gpkit.calibration.conformity import CONDITIONAL_PASS, PASS, VERDICTS, Decision, Specification
 from gpkit.calibration.curve import Calibration
 from gpkit.calibration.excursions import Excursion, find_excursion
+from gpkit.calibration.groups import MAX_COMPARED, differ
 from gpkit.calibration.measured import MeasuredPoints
 from gpkit.calibration.measurements import Measurements
+from gpkit.calibration.set_points import joined, means
 from gpkit.calibration.statement import Statement
 from gpkit.calibration.uncertainties import Uncertainties
 
@@ -42,14 +44,28 @@ class Stage:
         return np.asarray(self.specification.excess(self.data.x[:, 0], self.data.y).max(axis=0) > 0)
 
     @cached_property
+    def runs_differ(self) -> bool:
+        """Whether the runs that the file names, or its columns of y, are clearly not alike."""
+        points = self.measured
+        if not (points and np.ptp(run := points.data.structure.run)):
+            return False
+        return differ(
+            points.data, self.specification.roles, points.labels, np.where(run < MAX_COMPARED, run, -1), ()
+        )
+
+    @cached_property
     def at_measured(self) -> Decision | None:
         points = self.measured
         decision = points and self.budget and self.specification.decide(points.x[:, 0], points.y, self.budget)
         if not (points and decision):
             return None
-        # Readings beyond both limits have a fine mean.
-        is_mostly_beyond = np.bincount(points.point, self.is_beyond[self.used]) > points.n / 2
-        grades = np.maximum(decision.grades, is_mostly_beyond * self.specification.likely_fail)
+        # A mean must not hide readings beyond both limits, or one run that is outside by itself.
+        x, y, stay = points.data.x[:, 0], points.data.y, joined(points.point, points.labels.visit)
+        is_out = self.specification.excess(means(x, stay), means(y, stay)).max(axis=0) > 0
+        is_out &= (np.bincount(stay) > 1) | self.runs_differ
+        is_hidden = np.bincount(points.point, is_out[stay]) > 0
+        is_hidden |= np.bincount(points.point, self.is_beyond[self.used]) >= points.n / 2
+        grades = np.maximum(decision.grades, is_hidden * self.specification.likely_fail)
         return replace(decision, grades=grades)
 
     @cached_property
@@ -64,7 +80,10 @@ class Stage:
             self.stated.span.budget.expanded.max(),
         )
         found = find_excursion(self.specification, x[:, 0], y, misses, largest)
-        return found and replace(found, rows=rows[found.rows])
+        if found:
+            return replace(found, rows=rows[found.rows])
+        outliers = rows[self.is_beyond[rows] & ~self.used[rows]]  # the fit has found them to be no scatter
+        return Excursion(outliers, self.specification.likely_fail) if len(outliers) else None
 
     @cached_property
     def grades(self) -> dict[str, int]:

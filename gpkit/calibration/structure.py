@@ -1,5 +1,6 @@
 """Each reading's stage, direction and run, from the file's other columns and from its headings."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,18 +22,17 @@ APART = 14 * DAY  # a calibration may take days; after a longer pause it is anot
 
 @dataclass(frozen=True)
 class Labels:
-    """Words for the first and the second of two things. Marks count only as a whole cell."""
+    """Words for the first and the second of two things. Marks count only if every text has one."""
 
     words: tuple[str, str]
     marks: tuple[str, str] = ("", "")
 
-    def of(self, text: str) -> int | None:
+    def of(self, text: str, with_marks: bool = True) -> int | None:
         """0, 1 or None."""
         text = text.replace("↑", " up ").replace("↓", " down ")
-        found = [
-            has_word(text, words) or text.lower() in marks.split()
-            for words, marks in zip(self.words, self.marks, strict=True)
-        ]
+        parts = {text, *re.findall(r"[a-z]+", text.lower())} if with_marks else set()
+        found = [has_word(text, words) for words in self.words]
+        found = found if any(found) else [bool(parts & set(marks.split())) for marks in self.marks]
         return found.index(True) if sum(found) == 1 else None
 
     def of_all(self, texts: Sequence[str]) -> list[int] | None:
@@ -51,10 +51,16 @@ DIRECTIONS = Labels(
 )
 STATES = Labels(
     (
-        r"\b(found|before|pre|received|unadjusted|vor(her)?)\b|(调整|调校|校准|修理|维修)前",
-        r"\b(left|after|post|returned|adjusted|nach(her)?)\b|(调整|调校|校准|修理|维修)后",
+        r"\b(found|before|pre|received|unadjusted|vor(her)?|eingangs?(prufung|kalibrierung|messung)?)\b|(调整|调校|校准|修理|维修)前",
+        r"\b(left|after|post|returned|adjusted|nach(her)?|ausgangs?(prufung|kalibrierung|messung)?)\b|(调整|调校|校准|修理|维修)后",
     ),
     ("af", "al"),
+)
+SENSES = Labels(
+    (
+        r"\b(cw|(?<!anti )(?<!counter )clockwise|tension)\b|顺时针",
+        r"\b(ccw|acw|(anti|counter) ?clockwise|compression)\b|逆时针",
+    )
 )
 RUN = r"\b(cycles?|runs?|series|rep(eat|licate|etition)?|trial|sweep|zyklus|messreihe)\b|循环|次数|测回"
 SERIAL = r"\b(serial|s ?n|seriennummer)\b|出厂编号|序列号"
@@ -79,14 +85,16 @@ class Structure:
 
     stage: Indices  # positions in `stages`
     direction: Indices  # RISING or FALLING; all 0 if the file does not say
+    mode: Indices  # positions in `modes`
     run: Indices
     series: Indices  # positions in `headings`
     unused: dict[str, Indices]  # by name, other columns that may sort the readings into groups; -1 for none
     stages: tuple[StageName, ...]  # oldest first
+    modes: tuple[str, ...]  # ranges or ways of use, such as clockwise, that are judged apart
     headings: tuple[str, ...]  # of the columns of y
 
     def take(self, rows: Indices) -> "Structure":
-        labels = {key: getattr(self, key)[rows] for key in ("stage", "direction", "run", "series")}
+        labels = {key: getattr(self, key)[rows] for key in ("stage", "direction", "mode", "run", "series")}
         return replace(self, **labels, unused={name: groups[rows] for name, groups in self.unused.items()})
 
 
@@ -100,7 +108,8 @@ def find_structure(
 ) -> tuple[Structure, Indices, list[Column]]:
     """(structure, order, inputs). The columns of y follow one another, and `order` puts them as measured.
 
-    `x` is the first input. A further input that only dates a history becomes its stages instead.
+    `x` is the first input. A further input that only dates a history becomes its stages instead,
+    and one of text becomes its modes.
     """
     named, inputs, unused = dict(named), list(inputs), list(unused)
     for column in list(unused):
@@ -114,7 +123,9 @@ def find_structure(
         for column in (each for each in (*inputs[1:], *unused) if each.parts[0]):
             if (history := _history(column.take(rows), x)) is not None:
                 dates = history
-                (inputs if column in inputs else unused).remove(column)
+                if column in inputs:  # the days within one calibration may still differ
+                    inputs.remove(column)
+                    unused.append(column)
                 break
 
     headings = [column.heading or column.name for column in outputs]
@@ -126,27 +137,40 @@ def find_structure(
             positions, texts = _filled_down(named[key].take(rows))
             return np.tile(positions, len(outputs)), texts
         is_said = words and len(outputs) > 1 and _in_headings(headings, words, outputs[0].source)
+        if is_said and words is SENSES:  # columns of one sense are repeats
+            senses = np.array(SENSES.of_all(headings))
+            return senses[series], [
+                re.sub(r"\s*[\d(\[].*", "", headings[int(np.argmax(senses == i))]) for i in (0, 1)
+            ]
         return (series, headings) if is_said else (0 * series, [""])
 
     state, states = labels("stage", STATES)
     if ranks := STATES.of_all(states):
         state, states = np.array(ranks)[state], [AS_FOUND, AS_LEFT]
+    elif all(re.fullmatch(r"\d+", each) for each in states):  # years, in whatever order
+        state, states = np.argsort(np.argsort(list(map(int, states))))[state], sorted(states, key=int)
     stage, stages = _stages(np.tile(dates, len(outputs)), state, states, outputs[0].source)
 
     way, ways = labels("direction", DIRECTIONS)
-    direction = _directions(way, ways, np.tile(x, len(outputs)), named.get("direction"))
+    direction = _directions(way, ways, np.tile(x, len(outputs)))
+    kinds = [labels("mode", SENSES), *[(way, ways)] * (not direction.any())]
+    for column in [each for each in inputs[1:] if each.kind == "text"]:
+        positions, texts = _filled_down(column.take(rows))
+        kinds.append((np.tile(positions, len(outputs)), texts))
+        inputs.remove(column)
+    mode, modes = _modes(kinds)
     groups = {column.name: each for column in unused if (each := _groups(column, rows)) is not None}
     groups = {name: np.tile(each, len(outputs)) for name, each in groups.items()}
     run = labels("run")[0] * len(outputs) + series
     order = np.arange(len(series)).reshape(len(outputs), -1)
     if "direction" not in named and np.all(np.diff(x) >= 0):  # a falling column is read from the foot up
         order = np.where(direction[order] == FALLING, order[:, ::-1], order)
-    structure = Structure(stage, direction, run, series, groups, stages, tuple(headings))
+    structure = Structure(stage, direction, mode, run, series, groups, stages, modes, tuple(headings))
     return structure.take(order.ravel()), order.ravel(), inputs
 
 
 def is_label(text: str) -> bool:
-    return any(has_word(text, words) for words in (*DIRECTIONS.words, *STATES.words))
+    return any(has_word(text, words) for words in (*DIRECTIONS.words, *STATES.words, *SENSES.words))
 
 
 def sample_of(column: Column, rows: Indices) -> Column:
@@ -163,14 +187,16 @@ def _recognised(column: Column) -> str | None:
     texts = sorted(set(column.text) - {""})
     if not 2 <= len(texts) <= min(MAX_GROUPS, len(column.text) // 2 + 1) or not column.text[0]:
         return None
-    for key, words in (("stage", STATES), ("direction", DIRECTIONS)):
+    for key, words in (("stage", STATES), ("direction", DIRECTIONS), ("mode", SENSES)):
         if len(set(words.of_all(texts) or ())) == 2:
             return key
     return "run" if has_word(column.name, RUN) else None
 
 
 def _in_headings(headings: list[str], words: Labels, source: str) -> bool:
-    found = [words.of(heading) for heading in headings]
+    if len(set(words.of_all(headings) or ())) == 2:
+        return True
+    found = [words.of(heading, with_marks=False) for heading in headings]
     if None in found and len(set(found)) > 1:
         said, unsaid = (headings[[each is None for each in found].index(want)] for want in (False, True))
         raise TableError(
@@ -191,18 +217,24 @@ def _filled_down(column: Column) -> tuple[Indices, list[str]]:
     )
 
 
-def _directions(way: Indices, ways: list[str], x: Array, column: Column | None) -> Indices:
-    if ways == [""]:
-        return 0 * way
-    said = DIRECTIONS.of_all(ways)
-    if said:
+def _directions(way: Indices, ways: list[str], x: Array) -> Indices:
+    """All 0 unless the words, or else the order of their rows, mean up and down."""
+    if said := DIRECTIONS.of_all(ways):
         return np.array([RISING, FALLING])[said][way]
-    assert column
-    # Other words are told by which way their rows run.
-    trends = [np.sign(np.nansum(np.sign(np.diff(x[way == each])))) for each in range(min(len(ways), 50))]
-    if len(trends) < len(ways) or set(trends) != {RISING, FALLING}:
-        raise TableError(f'{column.source}: --direction needs "up" and "down" in column "{column.name}".')
-    return np.array(trends, dtype=np.intp)[way]
+    if not 2 <= len(ways) <= MAX_STAGES or SENSES.of_all(ways):
+        return 0 * way
+    trends = [np.sign(np.nansum(np.sign(np.diff(x[way == each])))) for each in range(len(ways))]
+    return np.array(trends, dtype=np.intp)[way] * (set(trends) == {RISING, FALLING})
+
+
+def _modes(kinds: list[tuple[Indices, list[str]]]) -> tuple[Indices, tuple[str, ...]]:
+    """A mode for each combination of labels that occurs."""
+    kinds = [kind for kind in kinds if len(kind[1]) > 1] or kinds[:1]
+    if not any(positions.any() for positions, _ in kinds):
+        return kinds[0][0], ("",)
+    found, mode = np.unique([positions for positions, _ in kinds], axis=1, return_inverse=True)
+    names = (", ".join(texts[at] for at, (_, texts) in zip(each, kinds, strict=True)) for each in found.T)
+    return mode.ravel(), tuple(names)
 
 
 def _days(column: Column) -> Array:

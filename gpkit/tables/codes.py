@@ -13,6 +13,7 @@ USUAL_CODE = re.compile(r"-99(\.9+)?|-?9{3,}(\.9+)?|-12[78]|-?3276[78]|65535|-?[
 # Gaps, in spans of the other values. Uneven set points are often apart, and seldom far.
 APART, FAR = 0.5, 2.0
 RELATED = 0.8  # a reading has at least this correlation with its reference, even along a bent curve
+SCATTER = 0.05  # values within this share of one another are readings of one set point
 MOST_CODES = 2  # at each end of a column
 
 
@@ -35,7 +36,9 @@ def find_code(values: Array, other_columns: Callable[[], Iterable[Array]]) -> In
 
 def _is_far(level: float, rest: Array) -> bool:
     """After 1, 10 and 100, a 1000 is not: on a log scale it is within two steps."""
-    inner, outer = rest[-2:] if level > rest[-1] else rest[1::-1]
+    inwards = rest[::-1] if level > rest[-1] else rest
+    outer = inwards[0]
+    inner = inwards[np.argmax(np.abs(inwards - outer) > SCATTER * abs(outer))]
     with np.errstate(all="ignore"):
         is_next_step = inner / outer > 0 and 1 < level / outer <= (outer / inner) ** 2
     return not is_next_step and _is_apart(np.array([level]), rest, FAR)

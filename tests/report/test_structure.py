@@ -161,6 +161,60 @@ def test_an_unused_column_stops_the_report_only_if_its_groups_differ(csv, x, lab
     assert saved(file, run="Setup", **columns)["n_used"] == len(x)
 
 
+def test_a_group_that_differs_at_one_point_stops_the_report_and_is_then_judged_apart(csv):
+    x, jaws = np.tile(REPEATS, 2), np.repeat(["Outside", "Depth"], 18)
+    file = csv(f"Jaw,{HEADER}", jaws, x, gauge(x, 0.4 * (x == 60) * (jaws == "Depth")))
+    with pytest.raises(InputError, match=r'"Jaw".*further --x'):
+        saved(file)
+    fields = saved(file, x=["Reference", "Jaw"], tolerance=0.25, rule="simple")
+    assert [at(fields, 60, mode=jaw)["verdict"] for jaw in ("Outside", "Depth")] == ["pass", "fail"]
+    assert saved(file, run="Jaw", tolerance=0.25, rule="simple")["verdict"] == "fail"
+
+
+@pytest.mark.parametrize("layout", ["long", "named", "wide"])
+def test_clockwise_and_anticlockwise_are_judged_apart(csv, layout):
+    x, cw, ccw = REPEATS[3:], gauge(REPEATS[3:]), gauge(REPEATS[3:], 0.4)
+    file = csv(f"Sense,{HEADER}", np.repeat(["CCW", "CW"], 15), np.tile(x, 2), np.append(ccw, cw))
+    options = {"direction": "Sense"} if layout == "named" else {}
+    if layout == "wide":
+        file, options = csv("Reference (bar),CW (bar),CCW (bar)", x, cw, ccw), {"x": 1, "y": [2, 3]}
+    fields = saved(file, tolerance=0.25, **options)
+    assert [at(fields, 60, mode=sense)["verdict"] for sense in ("CW", "CCW")] == ["pass", "fail"]
+    assert fields["verdict"] == "fail" and "hysteresis" not in fields["measured"][0]
+
+
+def test_one_of_several_runs_that_is_outside_does_not_pass_on_their_mean(csv):
+    runs = [gauge(POINTS + shift) for shift in (0.0, 0.01, 0.4)]
+    fields = saved(csv("Reference,M1,M2,M3", POINTS, *runs), x=1, y=[2, 3, 4], tolerance=0.25, rule="simple")
+    assert fields["verdict"] == "fail"
+
+
+def test_short_words_in_headings_count_when_every_heading_has_one(csv):
+    columns = POINTS, gauge(POINTS), gauge(POINTS, 0.1)
+    assert saved(csv("Reference,M1 auf,M2 ab", *columns), x=1, y=[2, 3])["zero_return"] == pytest.approx(0.1)
+    assert len(saved(csv("Reference,AF,AL", *columns), x=1, y=[2, 3])["stages"]) == 2
+    assert saved(csv("Reference,Rep c,Rep d", *columns), x=1, y=[2, 3])["measured"][0]["n"] == 2
+
+
+def test_stages_in_time_are_sorted_and_close_dates_are_not_merged_blindly(csv):
+    x, errors = np.tile(REPEATS, 3), np.repeat([0.4, 0, 0], 18)
+    file = csv(f"Year,{HEADER}", np.repeat([2026, 2025, 2024], 18), x, gauge(x, errors))
+    assert saved(file, stage="Year", tolerance=0.25)["verdict"] == "fail"
+    dates = np.repeat(["2026-12-22", "2026-12-10", "2025-12-01"], 18)
+    with pytest.raises(InputError, match='"Date"'):
+        saved(csv(f"Date,{HEADER}", dates, x, gauge(x, errors)))
+
+
+def test_the_unit_of_a_reference_uncertainty_is_heeded(csv):
+    columns = REPEATS, gauge(REPEATS), [0.2] * 18
+    fields = saved(csv(f"{HEADER},U (k=2) (%)", *columns), reference_u_column=3)
+    assert at(fields, 100)["budget"][1]["u"] == pytest.approx(0.1)
+    with pytest.raises(InputError, match="in mbar"):
+        saved(csv(f"{HEADER},u (mbar)", *columns), reference_u_column=3)
+    with pytest.raises(InputError, match="--reference x"):
+        saved(csv("Temperature (°C),Resistance (Ω)", REPEATS, 100 + 0.39 * columns[1]), reference_u=0.01)
+
+
 def test_columns_that_follow_from_the_readings_split_nothing(csv):
     x = np.repeat(POINTS, 6)
     y = gauge(x, noise=0.006)

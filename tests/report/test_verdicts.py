@@ -78,6 +78,31 @@ def test_identical_repeats_count_and_claim_no_more_than_their_step(csv, resoluti
     assert point["U"] == pytest.approx(0.95 * 0.05, rel=2e-3)
 
 
+def test_the_step_of_steady_readings_enters_the_curve_too(csv):
+    x = np.repeat(POINTS, 3)
+    points = saved(csv(HEADER, x, (x + 0.2).round(1)))["points"]
+    assert [point["U_reading"] for point in points] == pytest.approx([0.95 * 0.05] * 11, rel=0.01)
+
+
+def test_a_multimeters_scatter_grows_with_its_ranges(csv):
+    x, held, verdicts = np.array([0.01, 0.1, 0.19, 1, 1.9, 10, 19, 100, 190, 1000]), [], []
+    for seed in range(30):
+        y = x * (1 + 1e-4 + np.random.default_rng(seed).normal(0, 2e-5, 10))
+        fields = saved(csv("Applied (V),Reading (V)", x, [f"{each:.7g}" for each in y]), tolerance="0.05%")
+        held.append([abs(point["error"] - 1e-4 * point["x"]) <= point["U"] for point in fields["measured"]])
+        verdicts.append(fields["verdict"])
+    assert np.mean(held) > 0.93 and np.mean(held, axis=0).min() > 0.8
+    assert verdicts.count("pass") >= 28
+
+
+def test_steady_readings_over_decades_keep_their_number_of_digits(csv):
+    x = np.repeat([0.1, 1, 10, 100, 1000], 3)
+    y = np.repeat(["0.10002", "1.0001", "10.002", "100.01", "1000.0"], 3)
+    y[10] = "100.02"
+    measured = saved(csv("Applied (V),Reading (V)", x, y))["measured"]
+    assert [measured[at]["U"] for at in (0, -1)] == pytest.approx([0.475e-5, 0.0475], rel=0.05)
+
+
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_a_few_set_points_need_no_curve(csv, count):
     x = np.repeat(POINTS[:count], 5)

@@ -42,6 +42,8 @@ class Columns:
         """Starts with what tells the points apart."""
         table = cls(c)
         table.add(c.reference.label, c.set_points(points.reference))
+        if len(modes := points.data.structure.modes) > 1:
+            table.add(c.say("column.mode"), (Cell(modes[each]) for each in points.mode), is_text=True)
         if points.setting.max() >= points.levels:
             for position in range(1, len(c.inputs)):
                 table.add(c.inputs[position].label, c.settings(points.x[:, position], position))
@@ -94,7 +96,11 @@ class Columns:
         """With `least_height`, in as many parts of that many rows, side by side, as a page has room for."""
         rows = [list(row) for row in zip(*self.columns, strict=True)]
         width = sum(
-            2 + max(min(text_width(heading), SHORT_WORD), *(text_width(cell.text) for cell in cells))
+            2
+            + max(
+                min(max(map(text_width, heading.split()), default=0), SHORT_WORD),
+                *(text_width(cell.text) for cell in cells),
+            )
             for heading, cells in zip(self.header, self.columns, strict=True)
         )
         fold = max(min(PAGE_LETTERS // width, len(rows) // least_height), 1) if least_height else 1

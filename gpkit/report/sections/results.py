@@ -152,8 +152,11 @@ def _meanings(c: Context) -> Iterator[str]:
             yield say("results.hysteresis")
         if not np.isnan(points.zero_return):
             yield say("results.zero_return", size=c.size(points.zero_return, c.indication))
-        if job.resolution is None and any(term.source == "resolution" for term in c.stage.budget.terms):
-            yield say("results.step", size=numbers.with_unit(numbers.exact(points.step), c.indication))
+        if job.resolution is None and "resolution" in c.stage.uncertainties.sources:
+            yield say(
+                "results.step",
+                size=c.between([Cell(numbers.exact(size)) for size in np.unique(points.steps)], c.indication),
+            )
         yield say("results.between" if c.stated else "results.no_curve")
     if c.stated and has_curve_table(c):
         yield say("results.one_reading")

@@ -67,8 +67,9 @@ def _tiles(c: Context) -> Facts:
         if headline.axis == "x" and not headline.quantity.unit:
             label = say("join.aside", text=label, aside=brief(c.x.name))
         tiles[label] = known if c.is_uncertainty_known else say("summary.unknown")
-    rows = np.isin(c.data.structure.stage, c.result.current)
-    tiles[say("summary.used")] = say("summary.used_of", used=c.result.used[rows].sum(), n=rows.sum())
+    tiles[say("summary.used")] = say(
+        "summary.used_of", used=c.result.used_now.sum(), n=len(c.result.used_now)
+    )
     return Facts(list(tiles.items()), "tiles")
 
 

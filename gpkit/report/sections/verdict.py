@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpkit.calibration.conformity import CONDITIONAL_FAIL, PASS, VERDICTS
+from gpkit.calibration.conformity import CONDITIONAL_FAIL, CONDITIONAL_PASS, PASS, VERDICTS
 from gpkit.calibration.points import settable
 from gpkit.report import numbers
 from gpkit.report.context import Context
@@ -78,10 +78,18 @@ def _reason(c: Context) -> str:
     verdict = VERDICTS[stage.grade]
     if cause == "measured":
         assert c.measured and stage.at_measured
-        references = c.measured.reference[stage.at_measured.grades >= min(stage.grade, CONDITIONAL_FAIL)]
-        places = dict.fromkeys(cell.text for cell in c.set_points(np.sort(references)))
+        worst = np.flatnonzero(stage.at_measured.grades >= min(stage.grade, CONDITIONAL_FAIL))
+        worst, modes = worst[np.argsort(c.measured.reference[worst], kind="stable")], c.data.structure.modes
+        places = [
+            numbers.with_unit(cell.text, c.reference) for cell in c.set_points(c.measured.reference[worst])
+        ]
+        if len(modes) > 1:
+            named = zip(places, c.measured.mode[worst], strict=True)
+            places = [say("join.aside", text=place, aside=modes[mode]) for place, mode in named]
         key = f"measured.{verdict}" + "_and_between" * (stage.grade == PASS and "curve" in stage.grades)
-        return say(key, points=say.listed(numbers.with_unit(place, c.reference) for place in places))
+        if stage.grade > CONDITIONAL_PASS and stage.at_measured.margin.min() >= 0:
+            key = "measured.not_the_mean"
+        return say(key, points=say.listed(dict.fromkeys(places)))
     if cause == "curve":
         measured = say("measured.pass") * (stage.grades.get("measured") == PASS)
         return say.sentences(measured, say(f"curve.{verdict}", point=weakest(c)))
