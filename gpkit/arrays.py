@@ -96,6 +96,18 @@ def as_parameter(given: ArrayLike, name: str, signed: bool = False) -> PerInput:
     return tuple(value.tolist()) if value.ndim else float(value)
 
 
+def as_covariance(matrix: Array) -> Array:
+    if not np.isfinite(matrix.sum()):
+        raise InputError("The kernel gives NaN or infinity. Check its formula, above all at a distance of 0.")
+    return matrix
+
+
+def as_variance(values: Array) -> Array:
+    if not (values >= 0).all():
+        raise InputError(f"The kernel gives a variance of {values.min():g}, so it does not hold at these x.")
+    return values
+
+
 def positive_defaults(function: Callable[..., object]) -> dict[str, float]:
     """A Python function's arguments that default to a positive float."""
     arguments = inspect.signature(function).parameters.values() if inspect.isfunction(function) else ()

@@ -1,6 +1,7 @@
 """Several models answering as one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,10 +22,10 @@ class Average:
         self.weights = shares / shares.sum()
 
     def curve(self, x_new: ArrayLike) -> Prediction:
-        return mix(self.weights[:, None], [member.curve(x_new) for member in self.members])
+        return self._mixed([member.curve(x_new) for member in self.members])
 
     def reading(self, x_new: ArrayLike) -> Prediction:
-        return mix(self.weights[:, None], [member.reading(x_new) for member in self.members])
+        return self._mixed([member.reading(x_new) for member in self.members])
 
     def covariance(self, a: ArrayLike, b: ArrayLike | None = None) -> Array:
         """Within members and between them, scaled to agree with the sd that `curve` gives."""
@@ -43,6 +44,12 @@ class Average:
         if not curves:
             return self.members[0].sample(x_new, 0)
         return np.asarray(np.vstack(curves)[np.argsort(np.argsort(chosen, kind="stable"))])
+
+    def _mixed(self, parts: list[Prediction]) -> Prediction:
+        if len(parts) == 1:
+            return parts[0]
+        findings = dict.fromkeys(finding for part in parts for finding in part.findings)
+        return replace(mix(self.weights[:, None], parts), findings=tuple(findings))
 
     def _shares(self, x: ArrayLike) -> tuple[Array, Array]:
         """A row for each member: the factor on its own sd, and its weighted offset from the mean."""

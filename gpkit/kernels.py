@@ -10,19 +10,29 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpkit.arrays import Array, PerInput, as_inputs, as_parameter, in_units, per_input, positive_defaults
+from gpkit.arrays import (
+    Array,
+    PerInput,
+    as_covariance,
+    as_inputs,
+    as_parameter,
+    as_variance,
+    in_units,
+    per_input,
+    positive_defaults,
+)
 from gpkit.errors import InputError
 from gpkit.linalg import distances, exp, in_blocks, sine_of_differences
 
 
 @dataclass(frozen=True)
 class Kernel(ABC):
-    """Call a kernel to get a covariance matrix. Combine kernels with + and *. Fields are parameters."""
+    """Call a kernel to get a covariance matrix. Combine with + and *. Fields of floats are parameters."""
 
     signed: ClassVar[frozenset[str]] = frozenset()  # the parameters that need not be positive
 
     def __post_init__(self) -> None:
-        for name in (field.name for field in fields(self)):
+        for name in Kernel.parameters(self):
             object.__setattr__(self, name, as_parameter(getattr(self, name), name, name in self.signed))
 
     def __init_subclass__(cls) -> None:
@@ -33,7 +43,7 @@ class Kernel(ABC):
         """K[i, j] = k(a[i], b[j]). Without b, the covariance of a with itself."""
         a = as_inputs(a)
         b = a if b is None else as_inputs(b, width=a.shape[1])
-        return in_blocks(lambda rows: self.evaluate(rows, b), a, len(b))
+        return as_covariance(in_blocks(lambda rows: self.evaluate(rows, b), a, len(b)))
 
     @abstractmethod
     def evaluate(self, a: Array, b: Array) -> Array:
@@ -41,10 +51,10 @@ class Kernel(ABC):
 
     def variance(self, x: Array) -> Array:
         """k(x, x) at each point."""
-        return in_blocks(lambda rows: self.evaluate(rows, rows).diagonal().copy(), x, width=512)
+        return as_variance(in_blocks(lambda rows: self.evaluate(rows, rows).diagonal().copy(), x, width=512))
 
     def parameters(self) -> dict[str, PerInput]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.type is not int}
 
     def with_parameters(self, values: Mapping[str, ArrayLike]) -> Self:
         return replace(self, **values) if values else self
@@ -236,7 +246,7 @@ class OnInputs(Combination):
 
 @dataclass(frozen=True)
 class Formula(Kernel):
-    """Your own k(a, b), written with NumPy for one pair of points: `Formula(np.minimum)`.
+    """Your own k(a, b), written with NumPy's elementwise functions: `Formula(np.minimum)`.
 
     Arguments that default to a positive float are its parameters. The inputs lie along the last axis of
     a and b. If the formula keeps that axis, the result is the product over the inputs.
@@ -253,10 +263,13 @@ class Formula(Kernel):
         return self._at(a[:, None], b[None], (len(a), len(b)))
 
     def variance(self, x: Array) -> Array:
-        return self._at(x[:, None], x[:, None], (len(x), 1))[:, 0]
+        return as_variance(self._at(x[:, None], x[:, None], (len(x), 1))[:, 0])
 
     def _at(self, a: Array, b: Array, shape: tuple[int, int]) -> Array:
-        k = np.array(self.function(a, b, **self.parameters()), dtype=float)
+        try:
+            k = np.array(self.function(a, b, **self.parameters()), dtype=float)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"The kernel must take arrays, as np.minimum(a, b) does: {error}") from error
         if k.shape not in (shape, (*shape, a.shape[-1])):
             raise InputError(f"The kernel gave shape {k.shape}, not {shape}. Write it like np.minimum(a, b).")
         return k.prod(axis=2) if k.ndim == 3 else k
@@ -275,7 +288,7 @@ def as_kernel(given: KernelLike) -> Kernel:
     """A number stands for a Constant of that variance, and a function for its Formula."""
     if isinstance(given, Kernel):
         return given
-    if isinstance(given, int | float):
+    if isinstance(given, int | float | np.number):
         return Constant(float(np.sqrt(as_parameter(given, "A kernel's factor or offset"))))
     if isinstance(given, type) or not callable(given):
         raise TypeError(f"kernel is {given!r}. Pass a kernel object, such as RBF(), or a function of (a, b).")

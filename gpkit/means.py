@@ -58,7 +58,7 @@ class FunctionMean(Mean):
     function: Callable[[Array], ArrayLike]
 
     def __call__(self, x: Array) -> Array:
-        values = self.function(x)
+        values = self.function(x.copy())  # it may write x -= 5
         return as_readings(values if np.ndim(values) else np.full(len(x), values), len(x), "mean(x)")
 
 

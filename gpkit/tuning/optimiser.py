@@ -38,14 +38,14 @@ class Optimum:
 
 
 def starts(space: Space, restarts: int | None, seed: int = 0) -> list[Array]:
-    """The caller's values, then random ones. With a period to find, the best of many random ones."""
+    """The caller's values, then random ones. With a period or a unit to find, the best of many."""
     count = DEFAULT_RESTARTS if restarts is None else restarts
     if count < 0:
         raise InputError(f"restarts is {restarts}. Pass 0 or more.")
     periods = sum(space.values[name].size for name in space.free if name.endswith("period"))
-    tries = count * (6 * min(periods, 3) ** 3 or 1)
+    tries = count * max(6 * min(periods, 3) ** 3, 10 if space.has_unknown_units else 1)
     pool = space.random_starts(tries, np.random.default_rng(seed)) if count else []
-    if periods:
+    if periods or space.has_unknown_units:
         pool.sort(key=space.thinned(300).value, reverse=True)
     return [space.start(), *pool[:count]]
 

@@ -13,6 +13,7 @@ from gpkit.errors import InputError
 from gpkit.gp import GP
 from gpkit.kernels import Kernel, Linear, OnInputs, Periodic, Product, Sum
 from gpkit.tuning.amplitudes import is_scalable, scaling
+from gpkit.tuning.gradients import RULES, is_radial
 from gpkit.tuning.likelihood import Score, score
 from gpkit.tuning.periodogram import likely_periods
 
@@ -28,6 +29,7 @@ LIMITS = {
     "noise_sd": (1e-7, 1e4),
     "period": (1e-6, 1e3),
 }
+INVALID = -1e10  # the score of parameters that give no covariance: finite, so that a line search backs off
 
 
 class Space:
@@ -119,7 +121,10 @@ class Space:
         kernel = self.gp.kernel.with_parameters({name: values[name] for name in values if name != "noise_sd"})
         noise_sd = values["noise_sd"] * (1.0 if self.noise_ratios is None else self.noise_ratios)
         data = self.x, self.y, self.basis
-        result = score(kernel, noise_sd, *data, best_scale=self.best_scale, value_only=value_only)
+        try:
+            result = score(kernel, noise_sd, *data, best_scale=self.best_scale, value_only=value_only)
+        except np.linalg.LinAlgError:  # such as a power above 2 in exp(-r^power)
+            return Score(INVALID, {name: 0 * value for name, value in values.items()}, 1.0), {}
         density, slopes = self.log_prior(values) if self.log_prior else (0.0, {})
         return result._replace(value=result.value + density), slopes
 
@@ -153,9 +158,15 @@ class Space:
                 low = np.log(0.5)
             elif kind(name) == "length_scale":  # in more dimensions, points lie further apart
                 low += 0.8 * np.log(self.leaves[name][1].shape[1])
-            return np.asarray(self.size(name) * np.exp(rng.uniform(low, high, shape)))
+            sizes = self._possible_sizes(name)
+            size = sizes[rng.integers(len(sizes))] if len(sizes) > 1 else sizes[0]
+            return np.asarray(size * np.exp(rng.uniform(low, high, shape)))
 
         return [np.clip(self.encode(draw), self.lower, self.upper) for _ in range(count)]
+
+    @property
+    def has_unknown_units(self) -> bool:
+        return any(len(self._possible_sizes(name)) > 1 for name in self.free)
 
     def _is_signed(self, name: str) -> bool:
         return name in self.leaves and kind(name) in self.leaves[name][0].signed
@@ -164,7 +175,23 @@ class Space:
         if self._is_signed(name):
             return -np.inf, np.inf
         low, high = LIMITS.get(kind(name), (1e-5, 1e5))
-        return low * self.size(name), high * self.size(name)
+        sizes = np.broadcast_arrays(*self._possible_sizes(name))
+        return low * np.min(sizes, axis=0), high * np.max(sizes, axis=0)
+
+    def _possible_sizes(self, name: str) -> list[float | Array]:
+        """A parameter of one's own formula may be in any unit: that of its value, of x or of y."""
+        if (
+            name == "noise_sd"
+            or kind(name) in LIMITS
+            or not self._is_own(name)
+            or is_radial(self.leaves[name][0])
+        ):
+            return [self.size(name)]
+        length = float(np.ptp(self.leaves[name][1], axis=0).max()) / 5 or 1.0
+        return [self.size(name), length, length, 1 / length, self.spread]
+
+    def _is_own(self, name: str) -> bool:
+        return type(self.leaves[name][0]) not in RULES
 
     def size(self, name: str) -> float | Array:
         """What the data suggest as a natural size for a parameter."""
@@ -176,9 +203,11 @@ class Space:
         if kind(name) == "amplitude":
             size = self.spread if name in self.scaling or not self.scaling else 1.0
             return size / (float(np.sqrt(np.mean(columns**2))) or 1.0) if isinstance(leaf, Linear) else size
-        in_units_of_x = kind(name) == ("period" if isinstance(leaf, Periodic) else "length_scale")
+        in_units_of_x = kind(name) == "period" or (
+            kind(name) == "length_scale" and not isinstance(leaf, Periodic)
+        )
         if not in_units_of_x or self.values[name].size not in (1, columns.shape[1]):
-            return 1.0
+            return np.abs(self.values[name]) if self._is_own(name) else 1.0
         spans = np.ptp(columns, axis=0)
         return np.where(spans > 0, spans, 1.0) if self.values[name].ndim else float(spans.max()) or 1.0
 
