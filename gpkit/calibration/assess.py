@@ -204,7 +204,7 @@ def _scatter_about_a_curve(measured: MeasuredPoints, curve: Calibration | None) 
         return None
     scatter = scatter_of(model.curve(x), model.reading(x))
     sd = scatter.u * shape
-    if growth and growth.chance > 0.5:  # so few readings seldom show a flexible curve that their scatter grows
+    if growth and growth.chance > 0.5:  # a flexible curve seldom learns that from so few readings
         grown = np.clip(growth.sd, sd, MOST_WIDENING * sd)
         sd = np.sqrt((1 - growth.chance) * sd**2 + growth.chance * grown**2)
     return replace(scatter, size=sd)

@@ -10,6 +10,7 @@ from gpkit.calibration.roles import READING, Axis, Quantity, Roles
 from gpkit.calibration.uncertainties import Uncertainties
 from gpkit.fitting.model import Model
 from gpkit.prediction import Prediction
+from gpkit.predictive.inverse import solve_first_input
 
 STATUSES = ("ok", "missing", "out-of-range", "ambiguous")
 OK, MISSING, OUT_OF_RANGE, AMBIGUOUS = range(4)
@@ -83,7 +84,8 @@ class Calibration:
             for finding in inverse.findings:
                 status[list(finding.rows)] = FINDING_STATUS[finding.code]
         else:
-            x[ok, 0], status[ok] = self._solve(x[ok], readings[ok])
+            x[ok, 0], count = solve_first_input(self.model, x[ok, 1:], readings[ok])
+            status[ok] = np.select([count == 0, count > 1], [OUT_OF_RANGE, AMBIGUOUS], OK)
         ok = status == OK
         curve, reading = self.model.curve(x[ok]), self.model.reading(x[ok])
         # Where the curve bends within the interval, `invert` knows better than the slope at its centre.
@@ -118,27 +120,6 @@ class Calibration:
             scatter_of(curve, reading) if reading else None,
         )
         return make_budget(self.uncertainties, self.roles, x, curve.mean, slope, fit, scatter)
-
-    def _solve(self, x: Array, readings: Array) -> tuple[Array, Indices]:
-        """The first input that gives each reading, with the other inputs as in x, and its status."""
-
-        def miss(first: Array) -> Array:
-            return self.model.curve(np.column_stack([first, x[:, 1:]])).mean - readings
-
-        if len(x) == 0:
-            return np.empty(0), np.empty(0, dtype=np.intp)
-        low, high = (end[0] for end in self.model.x_range)
-        grid = np.linspace(low, high, 33)
-        misses = np.array([miss(np.full(len(x), value)) for value in grid])
-        crossings = np.diff(misses >= 0, axis=0)
-        cell, rows = crossings.argmax(axis=0), np.arange(len(x))
-        a, b, at_a, at_b = grid[cell], grid[cell + 1], misses[cell, rows], misses[cell + 1, rows]
-        for _ in range(5):  # the secant method, kept inside the cell
-            step = np.divide(at_b * (b - a), at_b - at_a, out=np.zeros(len(x)), where=at_b != at_a)
-            a, at_a, b = b, at_b, np.clip(b - step, grid[cell], grid[cell + 1])
-            at_b = miss(b)
-        count = crossings.sum(axis=0)
-        return b, np.select([count == 0, count > 1], [OUT_OF_RANGE, AMBIGUOUS], OK)
 
 
 def scatter_of(curve: Prediction, reading: Prediction) -> Term:

@@ -11,9 +11,9 @@ from typing import Any, get_args, get_origin
 import msgspec
 
 from gpkit.calibration.job import Job, Section, Tolerance, parse_nominal
-from gpkit.calibration.migration import migrate_job
 from gpkit.calibration.option import options_of
 from gpkit.errors import InputError
+from gpkit.saved.migration import job_of
 from gpkit.tables.options import OPTIONS
 
 PLAIN_WORDS = {
@@ -69,7 +69,7 @@ def _read(path: Path) -> Job:
     is_saved = path.suffix.lower() == ".json"
     try:
         text = path.read_text(encoding="utf-8-sig")
-        keys = migrate_job(json.loads(text)) if is_saved else tomllib.loads(text)
+        keys = job_of(json.loads(text)) if is_saved else tomllib.loads(text)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         is_path = isinstance(error, tomllib.TOMLDecodeError) and re.search(r'= *"[^"\n]*\\', text)
         hint = r" Put a Windows path in single quotes, as in logo = 'C:\lab\logo.png'." if is_path else ""

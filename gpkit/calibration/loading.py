@@ -8,17 +8,16 @@ import msgspec
 import numpy as np
 
 from gpkit.calibration.curve import Calibration
-from gpkit.calibration.migration import migrate_uncertainties
 from gpkit.calibration.roles import Quantity, Roles
 from gpkit.calibration.uncertainties import Uncertainties
 from gpkit.errors import InputError
 from gpkit.fitting.model import Model
-from gpkit.prediction import GPWarning
+from gpkit.saved.migration import uncertainties_of_version_1
 from gpkit.saved.model import DAMAGE, checksum
 
 FORMAT_VERSION = 2
-# How far a figure may be from version 1's record: shares of U, and of the value, for an exact fit's sake.
-SAME, ROUNDING = 1e-3, 1e-7
+SAME = 1e-3  # of U: how far a figure may be from version 1's record of it
+OF_SPAN, OF_VALUE = 1e-7, 1e-12  # of y: the rounding error of a very precise fit
 
 
 class _Needed(msgspec.Struct):
@@ -66,7 +65,7 @@ def checksum_of(fields: dict[str, Any]) -> str:
 def _calibration(fields: dict[str, Any]) -> Calibration | None:
     is_first = fields["format_version"] == 1
     if is_first:
-        fields["uncertainties"] = migrate_uncertainties(fields)
+        fields["uncertainties"] = uncertainties_of_version_1(fields)
     elif fields["checksum"] != checksum_of(fields):
         raise ValueError("its columns, roles or uncertainties have been changed")
     if fields["model"] is None and not is_first and not fields["points"]:
@@ -74,27 +73,40 @@ def _calibration(fields: dict[str, Any]) -> Calibration | None:
     saved = msgspec.convert(fields, _Needed)
     model = Model.from_dict(fields["model"])
     calibration = Calibration(model, saved.inputs, saved.output, saved.roles, saved.uncertainties)
-    if is_first and not _agrees_with_record(calibration, fields["points"]):
+    if is_first and not _agrees_with_record(calibration, fields):
         raise ValueError("it no longer gives the results that it records")
     return calibration
 
 
-def _agrees_with_record(calibration: Calibration, points: list[dict[str, Any]]) -> bool:
-    """Version 1 has no checksum, but it states its own results."""
-    roles, names = calibration.roles, tuple(quantity.name for quantity in calibration.inputs)
+def _agrees_with_record(calibration: Calibration, fields: dict[str, Any]) -> bool:
+    """Version 1 has no checksum, but it states its own results, and some of its settings twice."""
+    roles, model, points = calibration.roles, calibration.model, fields["points"]
     is_forward = roles.reference == "y" or roles.is_drift or roles.y_is != "value"
-    if (roles.reading == "x", roles.is_comparison, names) != (
-        is_forward,
-        "error" in points[0],
-        tuple(calibration.model.names),
-    ):
+    is_timed = calibration.inputs[0].is_date and "reference" not in fields["job"]
+    consistent = [
+        (roles.reading == "x") == is_forward,
+        roles.is_comparison == ("error" in points[0]),
+        roles.is_drift or not is_timed,
+        not calibration.output.is_date,
+        tuple(quantity.name for quantity in calibration.inputs) == tuple(model.names),
+        calibration.uncertainties.level == fields["level"],
+    ]
+    if not all(consistent):
         return False
     x = np.array([np.ravel(point["x"]) for point in points], dtype=float)
-    with warnings.catch_warnings(action="ignore", category=GPWarning):
+    with warnings.catch_warnings(action="ignore"):  # a stated point may be far out, and have no finite U
         values, one_reading = calibration.at(x), calibration.at(x, one_reading=True).budget.expanded
     found = [values.value, one_reading, *(np.broadcast_to(term.u, len(x)) for term in values.budget.terms)]
-    recorded = np.array(
-        [[p["value"], p["U_reading"], *(term["u"] for term in p["budget"])] for p in points]
-    ).T
-    allowed = SAME * one_reading + ROUNDING * np.abs(values.value).max()
-    return np.shape(found) == recorded.shape and bool(np.all(np.abs(found - recorded) <= allowed))
+    rows = [
+        [point["value"], point["U_reading"], *(term["u"] for term in point["budget"])] for point in points
+    ]
+    recorded = np.array(rows, dtype=float).T
+    if np.shape(found) != recorded.shape:
+        return False
+    allowed = np.tile(SAME * one_reading, (len(recorded), 1))
+    y = model.y[model.used]
+    rounding = OF_SPAN * np.ptp(y) + OF_VALUE * np.abs(y).max()
+    allowed[0] += rounding
+    if model.noise_sd < 10 * rounding:  # the fit's part of U is then rounding, which differs by processor
+        allowed[1:3] += rounding
+    return not np.any(np.abs(found - recorded) > allowed)

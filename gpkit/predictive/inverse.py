@@ -10,6 +10,7 @@ from gpkit.errors import InputError
 from gpkit.prediction import Finding, Prediction
 
 CELLS = 400  # each holds a parabola, which follows a smooth curve to about 1e-8 of its range
+COARSE_CELLS, SECANT_STEPS = 32, 5  # as exact on a smooth curve, but blind to a narrow turn
 FAR = 3  # an input this many half-widths away that also fits the reading is a second answer
 
 
@@ -60,6 +61,30 @@ def invert(model: Invertible, readings: ArrayLike) -> Prediction:
         *_finding("ambiguous", ambiguous, "fit more than one x, because the curve turns or is flat"),
     )
     return Prediction(between(x), between(scale), np.nan_to_num(dof, nan=np.inf, posinf=np.inf), findings)
+
+
+def solve_first_input(model: Invertible, others: Array, readings: Array) -> tuple[Array, Indices]:
+    """The first input that gives each reading at its own row of `others`, and how many values do.
+
+    `invert` tabulates one curve finely. Here every reading has another curve, so each gets a coarse table.
+    """
+
+    def miss(first: Array) -> Array:
+        return model.curve(np.column_stack([first, others])).mean - readings
+
+    if len(readings) == 0:
+        return np.empty(0), np.empty(0, dtype=np.intp)
+    low, high = (end[0] for end in model.x_range)
+    grid = np.linspace(low, high, COARSE_CELLS + 1)
+    misses = np.array([miss(np.full(len(readings), value)) for value in grid])
+    crossings = np.diff(misses >= 0, axis=0)
+    cell, rows = crossings.argmax(axis=0), np.arange(len(readings))
+    a, b, at_a, at_b = grid[cell], grid[cell + 1], misses[cell, rows], misses[cell + 1, rows]
+    for _ in range(SECANT_STEPS):  # kept inside the cell
+        step = np.divide(at_b * (b - a), at_b - at_a, out=np.zeros(len(b)), where=at_b != at_a)
+        a, at_a, b = b, at_b, np.clip(b - step, grid[cell], grid[cell + 1])
+        at_b = miss(b)
+    return b, crossings.sum(axis=0)
 
 
 def nodes(model: Invertible) -> Array:

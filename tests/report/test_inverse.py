@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import gpkit
+from gpkit.predictive.inverse import solve_first_input
 
 
 def fitted(curve, noise=0.002, n=40, **options):
@@ -66,3 +67,10 @@ def test_inverse_intervals_and_the_simultaneous_band_cover():
         held.append(np.all((lower <= np.tanh(1.5 * grid)) & (np.tanh(1.5 * grid) <= upper)))
     assert 0.93 <= np.mean(hits) <= 0.98
     assert np.mean(held) >= 0.85
+
+
+def test_solving_row_by_row_agrees_with_invert():
+    model, readings = fitted(lambda x: (x - 0.3) ** 2), np.array([0.04, 0.15, 0.25, 0.45, 0.7])
+    x, count = solve_first_input(model, np.empty((5, 0)), readings)
+    assert count.tolist() == [2, 1, 1, 1, 0]
+    assert x[1:4] == pytest.approx(model.invert(readings).mean[1:4], abs=1e-7)

@@ -121,3 +121,10 @@ def test_measured_points_alone_cannot_convert_readings(csv):
     gpkit.make_report(csv("Reference,Reading", [5, 5], [5.1, 5.2]), "saved.json")
     with pytest.raises(InputError, match="no curve"):
         gpkit.load("saved.json")
+
+
+def test_a_point_that_version_1_recorded_without_a_finite_u_is_no_damage():
+    fields = json.loads(WITH_TYPE_B.read_text(encoding="utf-8"))
+    fields["points"][0] |= {"U": None, "U_reading": None}
+    Path("old.json").write_text(json.dumps(fields))
+    assert gpkit.load("old.json").noise_sd == pytest.approx(fields["noise_sd"])
