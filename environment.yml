@@ -17,6 +17,7 @@ dependencies:
   - openpyxl>=3.1.5,<3.2
   - pillow
   - python-dateutil>=2.9
+  - traitlets>=5.14
   - scipy
   - threadpoolctl
   - tqdm

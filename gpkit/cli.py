@@ -95,6 +95,7 @@ def _expanded(names: list[str]) -> list[Path]:
 
 def _tell(report: "Report") -> None:
     """The result in brief, and how the columns were understood."""
+    from gpkit.report.sections import answers
     from gpkit.report.sections.verdict import banner
 
     c, result = report.context, report.result
@@ -110,7 +111,7 @@ def _tell(report: "Report") -> None:
         print(f"  Set points: {c.measured.setting.max() + 1}{both_ways}.")
     if verdict := banner(c):
         print(f"  Verdict: {result.verdict}. {verdict.text}")
-    for sentence in (*c.data.origin.notes, *report.findings):
+    for sentence in (*filter(None, answers.sentences(c)), *c.data.origin.notes, *report.findings):
         print(f"  {sentence}")
 
 
@@ -121,13 +122,30 @@ def _apply(arguments: Namespace) -> None:
     from gpkit.report.apply import apply
 
     outputs = arguments.output or [Path(f"{arguments.readings.stem}-values.csv")]
-    choices = {"column": arguments.column, "given": arguments.given, **reading_options(arguments)}
+    choices = {
+        "column": arguments.column,
+        "given": arguments.given,
+        "by": arguments.by,
+        **reading_options(arguments),
+    }
     converted = apply(arguments.calibration, arguments.readings, *outputs, **choices)
     counts = zip(np.bincount(converted.conversion.status), STATUSES, strict=False)
     print(f"From {converted.given.label} to {converted.sought.label}:", end=" ")
     print(", ".join(f"{count:,} {status}" for count, status in counts if count))
     for note in converted.table.notes():
         print(f"  {note}")
+    print("Wrote", ", ".join(map(str, outputs)))
+
+
+def _table(arguments: Namespace) -> None:
+    from gpkit.report.table import FUNCTION, make_table
+
+    outputs = arguments.output or [Path(f"{arguments.calibration.stem}-table.csv")]
+    sizes = {"step": arguments.step, "max_error": arguments.max_error}
+    lookup = make_table(arguments.calibration, *outputs, **sizes, name=arguments.name or FUNCTION)
+    low, high = lookup.readings[[0, -1]]
+    print(f"From {lookup.given.label}, {low:.7g} to {high:.7g}, to {lookup.sought.label}:")
+    print(f"  {len(lookup.readings):,} rows; interpolating between them adds up to {lookup.error:.2g}.")
     print("Wrote", ", ".join(map(str, outputs)))
 
 
@@ -180,7 +198,17 @@ def _parser() -> ArgumentParser:
     apply.add_argument(
         "-o", "--output", action="append", type=Path, metavar="OUT", help=".csv, .xlsx or .json"
     )
+    apply.add_argument("--by", metavar="COL", help="names the samples: each one's replicates are averaged")
     add_reading_options(apply)
+
+    table = command("table", _table, "write a saved calibration as a lookup table")
+    table.add_argument("calibration", type=Path, help="the .json that gpkit report wrote")
+    table.add_argument("--step", type=float, metavar="D", help="between the readings in the table")
+    table.add_argument(
+        "--max-error", type=float, metavar="E", help="or the fewest rows that interpolate this well"
+    )
+    table.add_argument("--name", metavar="NAME", help="of the C function; default: gpkit_convert")
+    table.add_argument("-o", "--output", action="append", type=Path, metavar="OUT", help=".csv, .xlsx or .h")
 
     blank = command("template", _template, "write a commented job file to fill in")
     blank.add_argument("file", nargs="?", type=Path, default=Path("job.toml"), help="default: job.toml")

@@ -9,7 +9,8 @@ import numpy as np
 from gpkit.arrays import Array, Mask
 from gpkit.calibration.budget import Budget, Term, make_budget
 from gpkit.calibration.conformity import Specification
-from gpkit.calibration.curve import Calibration, scatter_of
+from gpkit.calibration.curve import Calibration, Curve, Values, scatter_of
+from gpkit.calibration.equation import Equation, compare, fit_named
 from gpkit.calibration.groups import check_unused_columns
 from gpkit.calibration.measured import ENOUGH_DOF, MeasuredPoints
 from gpkit.calibration.measurements import Measurements
@@ -19,9 +20,10 @@ from gpkit.calibration.stage import Stage
 from gpkit.calibration.statement import state
 from gpkit.calibration.uncertainties import Uncertainties, Uncertainty, given_by, profile_of, rectangular
 from gpkit.calibration.units import units_differ
+from gpkit.equations.model import EquationModel
 from gpkit.errors import InputError
 from gpkit.fitting.fit import fit
-from gpkit.fitting.model import Model
+from gpkit.fitting.search import MODELS
 from gpkit.prediction import coverage_factor
 
 FOR_A_CURVE = 4  # set points
@@ -44,8 +46,10 @@ def assess(data: Measurements, specification: Specification) -> Stage:
     return replace(stage, with_excluded=_assess(data, specification, data.is_complete, data.is_complete))
 
 
-def fit_to(data: Measurements, used: Mask, model: str, keep: Sequence[int] | None = None) -> Model:
+def fit_to(data: Measurements, used: Mask, model: str, keep: Sequence[int] | None = None) -> Curve:
     """Sets no reading aside, unless it is told which ones to `keep`."""
+    if model not in MODELS:
+        return fit_named(model, data, used)
     return fit(
         data.x,
         data.y,
@@ -85,6 +89,11 @@ def _assess(data: Measurements, specification: Specification, wanted: Mask, prot
         budget = _measured_budget(measured, rules, repeatability, curve)
         if model and not job.is_least_squares:
             rules = rules.plus(*_misfit(measured, budget, model))
+    equation = (
+        _asked_equation(data, used, job.model, calibration) if calibration and job.is_least_squares else None
+    )
+    if equation and not equation.is_enough:  # the true curve may be as far off as the flexible one allows
+        rules = rules.plus(Uncertainty("misfit", "y", profile=profile_of(equation.x, equation.misfit)))
     if calibration:
         calibration = replace(calibration, uncertainties=rules)
         set_points = means(measured.data.x[:, 0], measured.labels.level) if measured else x
@@ -92,7 +101,7 @@ def _assess(data: Measurements, specification: Specification, wanted: Mask, prot
 
     reasons = {"outlier": wanted & ~used, "user": data.is_complete & ~wanted, "missing": ~data.is_complete}
     excluded = {why: np.flatnonzero(rows) for why, rows in reasons.items() if rows.any()}
-    return Stage(data, specification, excluded, used, rules, measured, budget, calibration, stated)
+    return Stage(data, specification, excluded, used, rules, measured, budget, calibration, stated, equation)
 
 
 def _measure(
@@ -109,12 +118,37 @@ def _measure(
     return measured, np.isin(np.arange(len(wanted)), kept)
 
 
-def _fit_log(data: Measurements, used: Mask, kind: str, protected: Mask) -> Model:
+def _fit_log(data: Measurements, used: Mask, kind: str, protected: Mask) -> Curve:
     """Outliers are set aside, but never so that the range shrinks."""
     model = fit_to(data, used, kind, np.flatnonzero(protected).tolist())
     x, (low, high) = data.x[:, 0], (end[0] for end in model.x_range)
     beyond = used & (np.maximum(low - x, x - high) > END_OF_RANGE * (high - low))
     return fit_to(data, used, kind, np.flatnonzero(protected | beyond).tolist()) if beyond.any() else model
+
+
+def _asked_equation(data: Measurements, used: Mask, name: str, calibration: Calibration) -> Equation | None:
+    """Beside a flexible curve, if there are enough readings for one."""
+    if len(data.inputs) > 1 or data.transform or data.inputs[0].is_date:
+        return None
+    model = calibration.model if isinstance(calibration.model, EquationModel) else fit_named(name, data, used)
+    x = data.x[used, 0]
+    x = np.union1d(np.linspace(x.min(), x.max(), 100), np.quantile(x, np.linspace(0, 1, 100)))
+    with suppress(InputError):
+        return compare(name, model, _with_flexible_rest(replace(calibration, model=model), data, used, x))
+    return Equation(name, model, x, *np.empty((3, 0)))
+
+
+def _with_flexible_rest(equation: Calibration, data: Measurements, used: Mask, x: Array) -> Values:
+    """The equation plus a flexible curve through its residuals, which is easier to fit than the whole."""
+    model, at = equation.model, np.where(used, data.x[:, 0], x[0])
+    of_rows, along = (model.noise_at(each) / model.noise_sd for each in (at, x))
+    noise_sd = None if data.noise_sd is None else data.noise_sd / of_rows
+    residuals = replace(data, y=(data.y - model.curve(at).mean) / of_rows, noise_sd=noise_sd)
+    rest = fit_to(residuals, used, "auto").curve(x)
+    value, doubt = model.curve(x).mean + along * rest.mean, Term("fit", along * rest.scale, dof=rest.dof)
+    slope = equation.slope(x[:, None])
+    budget = make_budget(equation.uncertainties, equation.roles, x, value, slope, doubt, None)
+    return Values(x[:, None], value, budget)
 
 
 def _reference_u(data: Measurements, roles: Roles) -> Array:
@@ -197,6 +231,11 @@ def _scatter_about_a_curve(measured: MeasuredPoints, curve: Calibration | None) 
         knee, shape, model = np.abs(x[x[:, 0] != 0, 0]).min(), growth.sd, None
         errors = measured.specification.error(data.x[:, 0], data.y) / shape[measured.point]
         data, x = replace(data, x=np.arcsinh(data.x / knee), y=errors, transform={}), np.arcsinh(x / knee)
+    elif isinstance(model, EquationModel):  # it takes up the bend, which leaves less to be taken for scatter
+        at, free = data.x[:, 0], max(len(data.y) - len(model.parameters), 1)
+        residuals = (data.y - model.curve(at).mean) / model.noise_at(at)
+        shape = model.noise_at(x) * np.sqrt((len(data.y) - 1) / free)  # it also takes up some scatter
+        data, model = replace(data, y=residuals), None
     with suppress(InputError):
         if measured.levels >= FOR_A_CURVE or measured.n.sum() > FOR_A_CURVE:
             model = fit_to(data, data.is_complete, "auto", keep=())
@@ -210,7 +249,7 @@ def _scatter_about_a_curve(measured: MeasuredPoints, curve: Calibration | None) 
     return replace(scatter, size=sd)
 
 
-def _misfit(measured: MeasuredPoints, budget: Budget, model: Model) -> list[Uncertainty]:
+def _misfit(measured: MeasuredPoints, budget: Budget, model: Curve) -> list[Uncertainty]:
     """Where a smooth curve clearly misses a measured point, its U takes the difference in."""
     curve, setting = model.curve(measured.x), measured.setting
     gaps = np.abs(means(measured.y - curve.mean, setting))[setting]  # of both directions together

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.calibration.curve import Calibration, Values
+from gpkit.calibration.curve import Calibration, Curve, Values
 from gpkit.diagnostics import Coverage, coverage
-from gpkit.fitting.model import Model
 from gpkit.prediction import coverage_factor
 
 
@@ -34,7 +33,7 @@ class Checks:
         return self.coverage.interval[1] < self.coverage.level - 0.015
 
 
-def check(calibration: Calibration, flexible: Values, models: dict[str, Model]) -> Checks:
+def check(calibration: Calibration, flexible: Values, models: dict[str, Curve]) -> Checks:
     model, level = calibration.model, calibration.uncertainties.level
     y, left_out = model.y[model.used], model.leave_one_out()
     half_width = coverage_factor(left_out.dof, level) * left_out.scale

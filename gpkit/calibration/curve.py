@@ -8,12 +8,15 @@ from gpkit.arrays import Array, Indices, Mask
 from gpkit.calibration.budget import Budget, Term, make_budget
 from gpkit.calibration.roles import READING, Axis, Quantity, Roles
 from gpkit.calibration.uncertainties import Uncertainties
+from gpkit.equations.model import EquationModel
 from gpkit.fitting.model import Model
 from gpkit.prediction import Prediction
 from gpkit.predictive.inverse import solve_first_input
 
-STATUSES = ("ok", "missing", "out-of-range", "ambiguous")
-OK, MISSING, OUT_OF_RANGE, AMBIGUOUS = range(4)
+Curve = Model | EquationModel
+
+STATUSES = ("ok", "missing", "out-of-range", "ambiguous", "below-detection-limit")
+OK, MISSING, OUT_OF_RANGE, AMBIGUOUS, NOT_DETECTED = range(5)
 FINDING_STATUS = {"missing-values": MISSING, "out-of-range": OUT_OF_RANGE, "ambiguous": AMBIGUOUS}
 
 
@@ -28,7 +31,7 @@ class Values:
 
 @dataclass(frozen=True, eq=False)
 class Conversion:
-    """What each reading stands for. NaN unless its status is OK; `budget` has only the rows that are."""
+    """What each reading stands for. NaN if it has no value; `budget` has only the rows that have."""
 
     readings: Array
     value: Array
@@ -38,13 +41,13 @@ class Conversion:
     def spread(self, of_converted: Array) -> Array:
         """A figure from the budget, with a place for every reading."""
         figures = np.full(len(self.value), np.nan)
-        figures[self.status == OK] = of_converted
+        figures[~np.isnan(self.value)] = of_converted
         return figures
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    model: Model
+    model: Curve
     inputs: tuple[Quantity, ...]
     output: Quantity
     roles: Roles
@@ -53,19 +56,25 @@ class Calibration:
     def quantity(self, axis: Axis) -> Quantity:
         return self.inputs[0] if axis == "x" else self.output
 
-    def at(self, x: Array, one_reading: bool = False) -> Values:
+    def at(self, x: Array, one_reading: bool = False, factor: Array | float = 1.0) -> Values:
         curve, reading = self.model.curve(x), self.model.reading(x) if one_reading else None
         rules = self.uncertainties
         axes = [rules.floor and self.roles.reference_axis, *(term.axis for term in rules.terms)]
         slope = self.slope(x) if "x" in axes else np.zeros(len(x))
-        return Values(x, curve.mean, self._budget(x[:, 0], slope, curve, reading))
+        return Values(x, curve.mean, self._budget(x[:, 0], slope, curve, reading, factor))
 
     def is_outside(self, x: Array) -> Mask:
         low, high = self.model.x_range
         return np.asarray(((x < low) | (x > high)).any(axis=1))
 
-    def convert(self, readings: Array, given: Axis, conditions: Array) -> Conversion:
-        """From values of x to y, or back. `conditions` has the further inputs: one row, or one each."""
+    def convert(
+        self, readings: Array, given: Axis, conditions: Array, factors: Array | float = 1.0
+    ) -> Conversion:
+        """From values of x to y, or back. `conditions` has the further inputs: one row, or one each.
+
+        `factors` multiply the scatter, where each reading is a mean.
+        """
+        factors = np.broadcast_to(factors, len(readings))
         x = np.column_stack([readings, np.broadcast_to(conditions, (len(readings), len(self.inputs) - 1))])
         missing = np.isnan(x).any(axis=1)
         if given == "y":
@@ -74,7 +83,7 @@ class Calibration:
         ok = status == OK
         value = np.full(len(x), np.nan)
         if given == "x":
-            forward = self.at(x[ok], one_reading=True)
+            forward = self.at(x[ok], True, factors[ok])
             value[ok] = forward.value
             return Conversion(readings, value, status, forward.budget)
 
@@ -89,10 +98,17 @@ class Calibration:
         ok = status == OK
         curve, reading = self.model.curve(x[ok]), self.model.reading(x[ok])
         # Where the curve bends within the interval, `invert` knows better than the slope at its centre.
-        slope = reading.scale / inverse.scale[ok] if inverse else self.slope(x[ok])
+        may_bend = inverse and not self.uncertainties.is_classical
+        slope = reading.scale / inverse.scale[ok] if inverse and may_bend else self.slope(x[ok])
         value[ok] = x[ok, 0]
-        budget = self._budget(value[ok], slope, curve, reading)
+        budget = self._budget(value[ok], slope, curve, reading, factors[ok])
         return Conversion(readings, value, status, budget.times(1 / slope))
+
+    def averaging(self, n: Indices | int) -> Array:
+        """The scatter of the mean of n readings, over that of one. What they share does not average down."""
+        shares = (each.value or 0.0 for each in self.model.findings if each.code == "correlated-errors")
+        shared = max(shares, default=0.0)
+        return np.asarray(np.sqrt(shared + (1 - shared) / n))
 
     def derived(self, conversion: Conversion, given: Axis) -> dict[str, Array]:
         """What else follows, with the same U: the correction to each reading, or the corrected reading."""
@@ -114,14 +130,15 @@ class Calibration:
         ends = self.model.curve(np.vstack([before, after])).mean.reshape(2, -1)
         return np.asarray((ends[1] - ends[0]) / (after - before)[:, 0])
 
-    def _budget(self, x: Array, slope: Array, curve: Prediction, reading: Prediction | None) -> Budget:
-        fit, scatter = (
-            Term("fit", curve.scale, dof=curve.dof),
-            scatter_of(curve, reading) if reading else None,
-        )
+    def _budget(
+        self, x: Array, slope: Array, curve: Prediction, reading: Prediction | None, factor: Array | float
+    ) -> Budget:
+        fit = Term("fit", curve.scale, dof=curve.dof)
+        scatter = scatter_of(curve, reading, factor) if reading else None
         return make_budget(self.uncertainties, self.roles, x, curve.mean, slope, fit, scatter)
 
 
-def scatter_of(curve: Prediction, reading: Prediction) -> Term:
+def scatter_of(curve: Prediction, reading: Prediction, factor: Array | float = 1.0) -> Term:
     """Of one reading about the curve."""
-    return Term("repeatability", np.sqrt(np.maximum(reading.scale**2 - curve.scale**2, 0)), dof=reading.dof)
+    sd = np.sqrt(np.maximum(reading.scale**2 - curve.scale**2, 0))
+    return Term("repeatability", factor * sd, dof=reading.dof)

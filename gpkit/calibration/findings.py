@@ -1,17 +1,15 @@
 """What the reader of a calibration should know. The report words each code; rows are those of its data."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 
 import numpy as np
-from dateutil import parser
 from numpy.typing import ArrayLike
 
 from gpkit.calibration import history
 from gpkit.calibration.conformity import CONDITIONAL_FAIL
-from gpkit.calibration.job import Job
+from gpkit.calibration.dates import calibration_days, days_meant
 from gpkit.calibration.result import Result
 from gpkit.prediction import Finding
 
@@ -76,7 +74,9 @@ def _curve(result: Result) -> Iterator[Finding]:
         yield Finding("extrapolation", "extrapolation", value=outside)
     if checks.coverage_is_low:
         yield Finding("low-coverage", "low-coverage", value=checks.coverage.rate)
-    for rival in checks.rivals:
+    if stage.equation and not stage.equation.is_enough:
+        yield Finding("too-simple", "too-simple", value=float(stage.equation.gaps.max()))
+    for rival in checks.rivals if not stage.equation else ():  # with several inputs, a transform or dates
         if rival.name == result.specification.job.model and not rival.is_enough:
             yield Finding("too-simple", "too-simple", value=rival.gap)
 
@@ -92,30 +92,10 @@ def _job(result: Result) -> Iterator[Finding]:
     has_range = not roles.is_drift and (stage.measured is None or stage.measured.levels > 1)
     if has_range and span and (share := max(each.expanded.max() for each in budgets) / span) > LARGE_SHARE:
         yield Finding("large-uncertainty", "large-uncertainty", value=float(share))
-    used_on = _calibration_day(job, result.names[-1].day)
+    used_on = max(calibration_days(job.report, result.names[-1].day), default=date.today())
     for position, standard in enumerate(job.standards):
         if standard.valid_until:
-            ends = _days(standard.valid_until)
+            ends = days_meant(standard.valid_until)
             if not ends or min(ends) < used_on:
                 code = "expired-standard" if ends and max(ends) < used_on else "unclear-expiry"
                 yield Finding(code, code, value=position)
-
-
-def _calibration_day(job: Job, in_file: str) -> date:
-    days = _days(job.report.calibrated) or _days(in_file) or _days(job.report.issued)
-    return max([day for day in days if day <= date.today()] or days or [date.today()])
-
-
-def _days(text: str) -> list[date]:
-    """Each day that the text may mean: 03/04/2026 means two, and a bare month ends on its last."""
-    digits = text.translate(str.maketrans("年月日", "-- ")).strip(" -")
-    is_year_first = digits[:4].isdigit()
-    days = []
-    for day_first in {not is_year_first, "." in digits and not is_year_first}:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                day = parser.parse(digits, default=datetime(1, 12, 31), dayfirst=day_first).date()
-        except (ValueError, OverflowError):
-            continue
-        days += [day] * (day.year > 1)
-    return days

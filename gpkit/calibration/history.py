@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpkit.arrays import Array, Indices
+from gpkit.arrays import Array, Indices, Mask
 from gpkit.calibration.measured import MeasuredPoints
 from gpkit.calibration.points import DAY
 from gpkit.calibration.stage import Stage
@@ -21,10 +21,17 @@ class Drift:
     expanded: Array  # its U, with the two calibrations' errors taken as independent
 
 
+def reach_of(reference: Array, one_sweep: Mask) -> float:
+    """How far a reference may be from a set point of another day, and still be the same one."""
+    levels = np.unique(reference[one_sweep])
+    return SAME_POINT * float(np.diff(levels).min(initial=np.abs(levels).max() or 1.0))
+
+
 def matches(points: MeasuredPoints, other: MeasuredPoints) -> Indices:
     """For each point, the position of the same one in `other`, or -1."""
-    levels = np.unique(points.reference[points.direction == points.direction[0]])
-    reach = SAME_POINT * np.diff(levels).min(initial=np.abs(levels).max() or 1.0)
+    reach = reach_of(
+        points.reference, (points.direction == points.direction[0]) & (points.mode == points.mode[0])
+    )
     gaps = np.abs(points.reference[:, None] - other.reference)
     gaps[points.direction[:, None] * other.direction < 0] = np.inf
     gaps[points.mode[:, None] != other.mode] = np.inf

@@ -207,8 +207,25 @@ class Job(Section, frozen=True):
     real: Annotated[tuple[float | str, ...], Option("", "[9999]")] = ()
 
     model: Annotated[
-        Literal["auto", "gp", "line", "quadratic"],
-        Option("auto, gp, or by least squares a line or quadratic", '"auto"', "KIND", heading="The fit"),
+        Literal[
+            "auto",
+            "gp",
+            "line",
+            "quadratic",
+            "poly3",
+            "poly4",
+            "poly5",
+            "poly6",
+            "cvd",
+            "steinhart-hart",
+            "logistic",
+        ],
+        Option(
+            "auto, gp, line, quadratic, poly3 to poly6, cvd, steinhart-hart or logistic",
+            '"auto"',
+            "KIND",
+            heading="The fit",
+        ),
     ] = "auto"
     noise_sd: Annotated[
         Positive | None, Option("the standard deviation of a reading, if it is known", "0.05", "SD", float)
@@ -276,6 +293,18 @@ class Job(Section, frozen=True):
         Meta(max_length=2000),
         Option("where to state the curve", "[20, 25, 30]", "20,25,30", items, True, "The report"),
     ] = ()
+    limits: Annotated[
+        Annotated[float, Meta(ge=1e-4, le=0.2)] | None,
+        Option(
+            "state the limits of detection, with this chance of each kind of error", "0.01", "ALPHA", float
+        ),
+    ] = None
+    previous: Annotated[
+        str | None, Option("a saved calibration to state the change since", '"last-year.json"', "OLD.json")
+    ] = None
+    settled_within: Annotated[
+        Positive | None, Option("state how long y takes to come this near its last value", "0.5", "D", float)
+    ] = None
     details: Annotated[
         bool, Option("add the budget, checks, advice, data and record to PDF and HTML", "false", "FLAG")
     ] = False
@@ -310,4 +339,4 @@ class Job(Section, frozen=True):
 
     @property
     def is_least_squares(self) -> bool:
-        return self.model in ("line", "quadratic")
+        return self.model not in ("auto", "gp")

@@ -77,10 +77,10 @@ def _read(path: Path) -> Job:
             f"{path} is not a job file (TOML in UTF-8) or a calibration: {error}.{hint}"
         ) from None
     job = _check(keys, str(path))
-    if not job.lab.logo or is_saved:
-        return job
-    lab = msgspec.structs.replace(job.lab, logo=str(path.parent / job.lab.logo))
-    return msgspec.structs.replace(job, lab=lab)
+    if is_saved:  # what it was compared with is no longer the previous calibration
+        return msgspec.structs.replace(job, previous=None)
+    lab = msgspec.structs.replace(job.lab, logo=job.lab.logo and str(path.parent / job.lab.logo))
+    return msgspec.structs.replace(job, lab=lab, previous=job.previous and str(path.parent / job.previous))
 
 
 def _check(keys: dict[str, Any], source: str) -> Job:

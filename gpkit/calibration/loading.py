@@ -7,15 +7,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gpkit.calibration.curve import Calibration
+from gpkit.calibration.curve import Calibration, Curve
 from gpkit.calibration.roles import Quantity, Roles
 from gpkit.calibration.uncertainties import Uncertainties
+from gpkit.equations.model import EquationModel
 from gpkit.errors import InputError
 from gpkit.fitting.model import Model
 from gpkit.saved.migration import uncertainties_of_version_1
 from gpkit.saved.model import DAMAGE, checksum
 
 FORMAT_VERSION = 2
+COMPARED = ("measured", "date")  # what a later calibration takes from this one
 SAME = 1e-3  # of U: how far a figure may be from version 1's record of it
 OF_SPAN, OF_VALUE = 1e-7, 1e-12  # of y: the rounding error of a very precise fit
 
@@ -29,12 +31,23 @@ class _Needed(msgspec.Struct):
     uncertainties: Uncertainties
 
 
-def load(path: str | Path) -> Model:
+def load(path: str | Path) -> Curve:
     """The model in a saved calibration, with curve, reading and invert."""
     return load_calibration(path).model
 
 
 def load_calibration(path: str | Path) -> Calibration:
+    calibration = open_saved(path)[1]
+    if calibration is None:
+        raise InputError(
+            f"{path} has measured points but no curve, because there were too few. Make it again with more "
+            "set points, or with --model line."
+        )
+    return calibration
+
+
+def open_saved(path: str | Path) -> tuple[dict[str, Any], Calibration | None]:
+    """The file's fields, and its curve if it has one."""
     try:
         fields = msgspec.json.decode(Path(path).read_bytes())
         found = msgspec.convert(fields["format_version"], int)
@@ -49,17 +62,12 @@ def load_calibration(path: str | Path) -> Calibration:
         raise InputError(
             f"{path} has format_version {found}; this gpkit reads 1 to {FORMAT_VERSION}. Upgrade gpkit."
         )
-    if calibration is None:
-        raise InputError(
-            f"{path} has measured points but no curve, because there were too few. Make it again with more "
-            "set points, or with --model line."
-        )
-    return calibration
+    return fields, calibration
 
 
 def checksum_of(fields: dict[str, Any]) -> str:
-    """Of the needed fields. The model has its own."""
-    return checksum({key: fields[key] for key in _Needed.__struct_fields__})
+    """Of the fields that are read again. The model has its own."""
+    return checksum({key: fields[key] for key in (*_Needed.__struct_fields__, *COMPARED)})
 
 
 def _calibration(fields: dict[str, Any]) -> Calibration | None:
@@ -67,11 +75,11 @@ def _calibration(fields: dict[str, Any]) -> Calibration | None:
     if is_first:
         fields["uncertainties"] = uncertainties_of_version_1(fields)
     elif fields["checksum"] != checksum_of(fields):
-        raise ValueError("its columns, roles or uncertainties have been changed")
+        raise ValueError("its columns, roles, uncertainties or results have been changed")
     if fields["model"] is None and not is_first and not fields["points"]:
         return None
     saved = msgspec.convert(fields, _Needed)
-    model = Model.from_dict(fields["model"])
+    model = (EquationModel if "equation" in fields["model"] else Model).from_dict(fields["model"])
     calibration = Calibration(model, saved.inputs, saved.output, saved.roles, saved.uncertainties)
     if is_first and not _agrees_with_record(calibration, fields):
         raise ValueError("it no longer gives the results that it records")
@@ -88,7 +96,7 @@ def _agrees_with_record(calibration: Calibration, fields: dict[str, Any]) -> boo
         roles.is_comparison == ("error" in points[0]),
         roles.is_drift or not is_timed,
         not calibration.output.is_date,
-        tuple(quantity.name for quantity in calibration.inputs) == tuple(model.names),
+        tuple(quantity.name for quantity in calibration.inputs) == tuple(fields["model"]["names"]),
         calibration.uncertainties.level == fields["level"],
     ]
     if not all(consistent):

@@ -1,14 +1,19 @@
 """A file of new readings, converted with a saved calibration."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpkit.arrays import Array
+from gpkit.arrays import Array, Indices
 from gpkit.calibration.curve import Calibration, Conversion
+from gpkit.calibration.detection import USUAL_ALPHA, is_assay
 from gpkit.calibration.measurements import quantity_of
 from gpkit.calibration.roles import TIME, Axis, Quantity
+from gpkit.calibration.samples import convert_means, mark_undetected
+from gpkit.calibration.structure import filled_down
 from gpkit.calibration.units import unit_symbol, units_differ
+from gpkit.prediction import GPWarning
 from gpkit.tables import Column, Table, TableError
 from gpkit.tables.units import folded
 
@@ -20,13 +25,21 @@ class Converted:
     sought: Quantity
     conversion: Conversion
     figures: dict[str, Array]  # the value, its uncertainty and its interval, a row per reading
+    samples: dict[str, np.ndarray] | None = None  # if each row is a sample: its name, n, mean and s
 
 
 def convert_table(
-    calibration: Calibration, table: Table, column: str | int | None = None, given: Axis | None = None
+    calibration: Calibration,
+    table: Table,
+    column: str | int | None = None,
+    given: Axis | None = None,
+    by: str | int | None = None,
 ) -> Converted:
-    """Further inputs are found in the table by their names."""
-    readings = _readings(calibration, table, column)
+    """Further inputs are found in the table by their names. With `by`, each sample's mean is converted."""
+    labels = None if by is None else table.column(by)
+    readings = _readings(
+        calibration, replace(table, columns=tuple(c for c in table.columns if c is not labels)), column
+    )
     if given is None:
         given, usual = _axis_of(calibration, quantity_of(readings)), calibration.roles.reading
         if calibration.roles.is_comparison and given != usual:
@@ -45,7 +58,17 @@ def convert_table(
         conditions = np.column_stack([conditions, further.values_with_codes])
 
     # Nothing is fitted here, and an error code is marked as out of range like any other far reading.
-    conversion = calibration.convert(readings.values_with_codes, given, conditions)
+    values, alpha, samples = readings.values_with_codes, calibration.uncertainties.alpha, None
+    if labels is None:
+        conversion, n = calibration.convert(values, given, conditions), np.ones(len(values), dtype=np.intp)
+    else:
+        names, n, means, s = _samples(labels, np.column_stack([values, conditions]))
+        conversion = convert_means(calibration, means[:, 0], n, s, given, means[:, 1:])
+        samples = {labels.heading or labels.name: names, "n": n, "mean": means[:, 0], "s": s}
+        alpha = alpha or USUAL_ALPHA * is_assay(calibration)
+    if alpha and given == "y":
+        with warnings.catch_warnings(action="ignore", category=GPWarning):  # a blank may be extrapolated
+            conversion = mark_undetected(calibration, conversion, n, alpha)
     value, budget = conversion.value, conversion.budget
     expanded = conversion.spread(budget.expanded)
     figures = {
@@ -58,7 +81,19 @@ def convert_table(
     }
     sought = calibration.quantity("y" if given == "x" else "x")
     figures |= calibration.derived(conversion, given)
-    return Converted(table, calibration.quantity(given), sought, conversion, figures)
+    return Converted(table, calibration.quantity(given), sought, conversion, figures, samples)
+
+
+def _samples(labels: Column, rows: Array) -> tuple[np.ndarray, Indices, Array, Array]:
+    """(names, n, means, s), in the file's order. `rows` has the reading first. Empty ones do not count."""
+    sample, names = filled_down(labels)
+    known = ~np.isnan(rows).any(axis=1)
+    sample, rows = sample[known], rows[known]
+    n = np.bincount(sample, minlength=len(names))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        means = np.column_stack([np.bincount(sample, each, len(names)) / n for each in rows.T])
+        squares = np.bincount(sample, (rows[:, 0] - means[sample, 0]) ** 2, len(names))
+        return np.array(names, dtype=object), n, means, np.sqrt(np.where(n > 1, squares / (n - 1), np.nan))
 
 
 def _readings(calibration: Calibration, table: Table, column: str | int | None) -> Column:

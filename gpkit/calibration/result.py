@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -16,13 +17,17 @@ from gpkit.calibration.budget import Budget
 from gpkit.calibration.checks import Checks, check
 from gpkit.calibration.conformity import VERDICTS, Specification, specify
 from gpkit.calibration.curve import Calibration
+from gpkit.calibration.detection import Limits, limits
+from gpkit.calibration.equation import Equation, simplest
 from gpkit.calibration.job import Job
 from gpkit.calibration.measurements import Measurements
+from gpkit.calibration.previous import Change, change_since
 from gpkit.calibration.roles import assign_roles
 from gpkit.calibration.stage import Stage
 from gpkit.calibration.structure import StageName
+from gpkit.derived import settling
 from gpkit.errors import InputError
-from gpkit.prediction import GPWarning
+from gpkit.prediction import GPWarning, Prediction
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +96,58 @@ class Result:
         seconds = (self.names[first].date or 0.0) - (self.names[first - 1].date or 0.0)
         return history.drift(self.stages[first - 1], self.stages[first], seconds) if first else None
 
+    @property
+    def serial(self) -> str:
+        """One job serves a whole fleet, so its serial number cannot be each sensor's."""
+        return (
+            self.data.serial if self.data.sensor else self.specification.job.item.serial or self.data.serial
+        )
+
+    @property
+    def may_have_equation(self) -> bool:
+        """A log against time is no instrument's characteristic."""
+        data, is_drift = self.data, self.specification.roles.is_drift
+        return bool(self.last.stated) and len(data.inputs) == 1 and not (is_drift or data.inputs[0].is_date)
+
+    @cached_property
+    def equation(self) -> Equation | None:
+        """The one that was asked for, or else the simplest that stays within U."""
+        stage, stated = self.last, self.last.stated
+        if self.specification.job.is_least_squares or not (stated and self.may_have_equation):
+            return stage.equation
+        return simplest(replace(stage.data, transform={}), stage.used, stated.calibration, stated.grid)
+
+    @cached_property
+    def limits(self) -> Limits | None:
+        alpha, calibration = self.specification.job.limits, self.last.calibration
+        if not alpha:
+            return None
+        if not calibration or len(self.data.inputs) > 1 or calibration.roles.reading != "y":
+            raise InputError("--limits needs a curve of the signal, as y, against the amount, as the only x.")
+        if calibration.model.x_range[0][0] < 0:
+            raise InputError("--limits needs amounts of 0 or more in x.")
+        with quietly():
+            return limits(calibration, alpha)
+
+    @cached_property
+    def settling(self) -> Prediction | None:
+        within, calibration = self.specification.job.settled_within, self.last.calibration
+        if not within:
+            return None
+        if not calibration or len(self.data.inputs) > 1:
+            raise InputError("--settled-within needs a curve against time, as the only x.")
+        return settling(calibration.model, self.last.data.x[self.last.used], within)
+
+    @cached_property
+    def change(self) -> Change | None:
+        job, found = self.specification.job, self.stages[self.current[0]]
+        with quietly():
+            return (
+                change_since(Path(job.previous), found, self.serial, self.names[-1].day)
+                if job.previous
+                else None
+            )
+
     @cached_property
     def checks(self) -> Checks | None:
         stage, chosen = self.last, self.specification.job.model
@@ -104,7 +161,8 @@ class Result:
                     rivals[name] = calibration.model if is_stated else fit_to(stage.data, stage.used, kind)
             flexible = stage.stated.span
             if rivals.get("flexible", calibration.model) is not calibration.model:
-                flexible = replace(calibration, model=rivals["flexible"]).at(flexible.x)
+                rules = calibration.uncertainties.without("misfit")
+                flexible = replace(calibration, model=rivals["flexible"], uncertainties=rules).at(flexible.x)
             return check(calibration, flexible, rivals if "flexible" in rivals else {})
 
     @cached_property
@@ -138,7 +196,9 @@ def calibrate(data: Measurements, job: Job) -> Result:
                 stages.append(assess(own, specification))
         except InputError as error:
             raise InputError(f"{name}: {error}" if len(data.structure.stages) > 1 else str(error)) from None
-    return Result(data, specification, tuple(stages))
+    result = Result(data, specification, tuple(stages))
+    _ = result.limits, result.settling, result.change  # each refuses now what it cannot answer
+    return result
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """The calibration as plain JSON data. docs/calibration-file.md describes the fields."""
 
+from datetime import date
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -8,10 +10,12 @@ import numpy as np
 
 from gpkit.calibration.budget import Budget
 from gpkit.calibration.conformity import Decision
+from gpkit.calibration.dates import calibration_days
 from gpkit.calibration.loading import FORMAT_VERSION, checksum_of
+from gpkit.calibration.previous import years_to_tolerance
 from gpkit.calibration.result import Result
 from gpkit.calibration.stage import Stage
-from gpkit.calibration.structure import FALLING, RISING
+from gpkit.calibration.structure import WAYS
 from gpkit.prediction import Finding
 
 Rows = list[dict[str, Any]]
@@ -28,11 +32,14 @@ def to_json(result: Result, findings: list[tuple[Finding, str]]) -> bytes:
     model, x = stage.calibration and stage.calibration.model, stage.data.x[stage.used]
     coverage = result.checks and result.checks.coverage
     origin = data.origin
+    job = specification.job
     needed = {
         "inputs": data.inputs,
         "output": data.output,
         "roles": specification.roles,
         "uncertainties": stage.uncertainties,
+        "date": _date(result),
+        "measured": [row for at in range(len(result.stages)) for row in _measured(result, at)],
     }
     fields = {
         "format_version": FORMAT_VERSION,
@@ -42,8 +49,9 @@ def to_json(result: Result, findings: list[tuple[Finding, str]]) -> bytes:
             "sheet": origin.sheet,
             "sha256": origin.sha256,
             "sensor": data.sensor or None,
+            "serial": result.serial or None,
         },
-        "level": specification.job.level,
+        "level": job.level,
         "range": {"low": x.min(axis=0), "high": x.max(axis=0)},
         "n_used": stage.used.sum(),
         "excluded_rows": np.unique(data.lines[~result.used]),
@@ -64,12 +72,17 @@ def to_json(result: Result, findings: list[tuple[Finding, str]]) -> bytes:
             for finding, message in findings
         ],
         "stages": _stages(result),
-        "measured": [row for at in range(len(result.stages)) for row in _measured(result, at)],
+        "measured": None,  # keeps its place here, where people look for it
         "repeatability": stage.measured and stage.measured.repeatability,
         "zero_return": stage.measured and stage.measured.zero_return,
         "points": _points(stage),
+        "equation": _equation(result),
+        "limits": result.limits and result.limits._asdict(),
+        "settling": _settling(result),
+        "previous": _previous(result),
+        "years_to_tolerance": result.change and years_to_tolerance(result.change, stage),
         "leave_one_out": coverage and {"hits": coverage.hits, "n": coverage.n, "interval": coverage.interval},
-        "job": specification.job,
+        "job": msgspec.structs.replace(job, previous=job.previous and Path(job.previous).name),
         **needed,
         "checksum": checksum_of(msgspec.json.decode(encode(needed))),
     }
@@ -81,6 +94,53 @@ def to_json(result: Result, findings: list[tuple[Finding, str]]) -> bytes:
 def encode(data: object) -> bytes:
     """Strict JSON: NaN and infinity become null."""
     return msgspec.json.encode(data, enc_hook=lambda value: value.tolist())
+
+
+def _date(result: Result) -> str | None:
+    """Of the calibration. None if the job gives it in a way that can be read as two."""
+    days = calibration_days(result.specification.job.report, result.names[-1].day) or [date.today()]
+    return days[0].isoformat() if len(days) == 1 else None
+
+
+def _equation(result: Result) -> dict[str, Any] | None:
+    if not (equation := result.equation):
+        return None
+    covariance = equation.model.coefficient_covariance
+    return {
+        "form": equation.name,
+        "coefficients": equation.model.coefficients,
+        "u": np.sqrt(covariance.diagonal()),
+        "covariance": covariance,
+        "largest_gap": equation.gaps.max() if len(equation.gaps) else None,
+        "within_U": equation.is_enough,
+    }
+
+
+def _settling(result: Result) -> dict[str, Any] | None:
+    if not (settling := result.settling):
+        return None
+    figures = np.ravel([settling.mean, *settling.interval(result.specification.job.level)])
+    known = np.full(3, np.nan) if settling.findings else figures
+    return {"settled": not settling.findings} | dict(zip(("x", "lower", "upper"), known, strict=True))
+
+
+def _previous(result: Result) -> Rows | None:
+    if not (change := result.change):
+        return None
+    figures = zip(
+        change.points.reference,
+        change.change,
+        change.expanded,
+        change.normalised,
+        change.per_year,
+        strict=True,
+    )
+    kinds = ({"direction": WAYS.get(way), "mode": mode} for way, mode in change.points.kinds)
+    return [
+        dict(zip(("x", "change", "U", "En", "per_year"), row, strict=True))
+        | {k: v for k, v in kind.items() if v}
+        for row, kind in zip(figures, kinds, strict=True)
+    ]
 
 
 def _stages(result: Result) -> Rows:
@@ -113,7 +173,7 @@ def _measured(result: Result, at: int) -> Rows:
     if len(modes := points.data.structure.modes) > 1:
         columns["mode"] = [modes[each] for each in points.mode]
     if points.direction.any():
-        columns["direction"] = [{RISING: "up", FALLING: "down"}[each] for each in points.direction]
+        columns["direction"] = [WAYS[each] for each in points.direction]
         columns["hysteresis"] = points.hysteresis
     columns |= {"n": points.n, "mean": points.indication, "s": points.s, "error": error}
     if result.drift and at == result.current[0]:

@@ -9,6 +9,7 @@ from gpkit.arrays import Indices, Mask
 from gpkit.calibration.budget import Budget
 from gpkit.calibration.conformity import CONDITIONAL_PASS, PASS, VERDICTS, Decision, Specification
 from gpkit.calibration.curve import Calibration
+from gpkit.calibration.equation import Equation
 from gpkit.calibration.excursions import Excursion, find_excursion
 from gpkit.calibration.groups import MAX_COMPARED, differ
 from gpkit.calibration.measured import MeasuredPoints
@@ -29,6 +30,7 @@ class Stage:
     budget: Budget | None  # of the measured points
     calibration: Calibration | None
     stated: Statement | None  # the curve, if enough points support it or it was asked for
+    equation: Equation | None  # if one was asked for
     with_excluded: "Stage | None" = None  # the same, had nothing been set aside
 
     @property

@@ -13,6 +13,7 @@ from gpkit.calibration.roles import has_word
 from gpkit.tables import Column, TableError
 
 RISING, FALLING = 1, -1
+WAYS = {RISING: "up", FALLING: "down"}  # as they are saved
 AS_FOUND, AS_LEFT = "As found", "As left"
 MAX_STAGES = 100
 MAX_GROUPS = 1000
@@ -134,7 +135,7 @@ def find_structure(
     def labels(key: str, words: Labels | None = None) -> tuple[Indices, list[str]]:
         """For each reading a position among the texts, from a column or else from the headings of y."""
         if key in named:
-            positions, texts = _filled_down(named[key].take(rows))
+            positions, texts = filled_down(named[key].take(rows))
             return np.tile(positions, len(outputs)), texts
         is_said = words and len(outputs) > 1 and _in_headings(headings, words, outputs[0].source)
         if is_said and words is SENSES:  # columns of one sense are repeats
@@ -155,7 +156,7 @@ def find_structure(
     direction = _directions(way, ways, np.tile(x, len(outputs)))
     kinds = [labels("mode", SENSES), *[(way, ways)] * (not direction.any())]
     for column in [each for each in inputs[1:] if each.kind == "text"]:
-        positions, texts = _filled_down(column.take(rows))
+        positions, texts = filled_down(column.take(rows))
         kinds.append((np.tile(positions, len(outputs)), texts))
         inputs.remove(column)
     mode, modes = _modes(kinds)
@@ -206,7 +207,7 @@ def _in_headings(headings: list[str], words: Labels, source: str) -> bool:
     return None not in found
 
 
-def _filled_down(column: Column) -> tuple[Indices, list[str]]:
+def filled_down(column: Column) -> tuple[Indices, list[str]]:
     """People write a label once, above the rows that it holds for."""
     if not column.text[0]:
         raise TableError(f'{column.source}, line {column.lines[0]}: column "{column.name}" is empty.')
@@ -238,7 +239,7 @@ def _modes(kinds: list[tuple[Indices, list[str]]]) -> tuple[Indices, tuple[str, 
 
 
 def _days(column: Column) -> Array:
-    positions, _ = _filled_down(column)
+    positions, _ = filled_down(column)
     first = np.unique(positions, return_index=True)[1]
     return column.values[first][positions] // DAY * DAY
 
@@ -282,7 +283,7 @@ def _groups(column: Column, rows: Indices) -> Indices | None:
     if not 2 <= len(names) <= min(MAX_GROUPS, len(texts) // 2):
         return None
     if names[0] == "" and texts[0] and np.mean(label == 0) > 0.5 and len(sampled) == len(rows):
-        label = _filled_down(part)[0]
+        label = filled_down(part)[0]
     groups = np.full(len(rows), -1)
     groups[sampled] = label
     return groups

@@ -46,6 +46,11 @@ class Uncertainties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     k: float | None  # if it is fixed
     floor: float
     dominant_share: float | None  # from this share a bounded term shapes k; None for Student's t throughout
+    alpha: float | None = None  # of the limit of detection, if one was asked for
+    is_classical: bool = False  # a reading is converted by the slope alone, as the standards do for a line
+
+    def without(self, source: Source) -> "Uncertainties":
+        return msgspec.structs.replace(self, terms=tuple(t for t in self.terms if t.source != source))
 
     def plus(self, *terms: Uncertainty) -> "Uncertainties":
         return msgspec.structs.replace(self, terms=(*self.terms, *terms))
@@ -79,7 +84,8 @@ def given_by(job: Job, roles: Roles, reference_u: Profile) -> Uncertainties:
                 unit=given.unit if given.unit or abs(given.sensitivity) != 1 else None,
             )
         )
-    return Uncertainties(tuple(terms), job.level, job.k, job.floor or 0.0, DOMINANT_SHARE)
+    rules = job.level, job.k, job.floor or 0.0, DOMINANT_SHARE, job.limits
+    return Uncertainties(tuple(terms), *rules, job.model == "line" and not job.transform)
 
 
 def rectangular(source: Source, axis: Axis, width: float = 0.0, widths: Profile = ()) -> Uncertainty:

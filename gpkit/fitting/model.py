@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from gpkit.arrays import Array
+from gpkit.derived import settling
 from gpkit.fitting.leave_one_out import leave_one_out
 from gpkit.fitting.readings import Readings
 from gpkit.kernels import Kernel
@@ -38,6 +39,10 @@ class Model(PredictiveModel):
         each, at = self.left_out, self.places[self.used]
         inner = Prediction(each.mean[at], each.scale[at], np.broadcast_to(each.dof, len(self.data))[at])
         return self.y_scale.unscaled(inner) if self.y_scale else inner
+
+    def settling(self, within: float) -> Prediction:
+        """The x after which the curve stays that near its last value. A finding says if it never settled."""
+        return settling(self, self.x[self.used], within)
 
     @cached_property
     def left_out(self) -> Prediction:

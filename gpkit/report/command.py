@@ -21,6 +21,7 @@ def command_for(file_name: str, job: Job, job_file: Path | None, from_file: Job)
         if not (option.metavar or key in OPTIONS) or value is False or value in (None, (), {}):
             words = ["--job", SAVED_JOB]  # no option can say this
             break
+        value = Path(value).name if key == "previous" else value
         texts = _texts(value, "=" if key == "nominal" else ";")
         is_each = option.parse in (one, pair) or "action" in OPTIONS.get(key, {})
         for text in texts if is_each else [",".join(texts)]:

@@ -22,7 +22,6 @@ from gpkit.report.context import Context
 from gpkit.report.document import Banner, Block, Cell, Document, Listing
 from gpkit.report.report import SUFFIXES, Order, render
 from gpkit.report.sections.findings import that_matter
-from gpkit.report.sections.identity import serial
 from gpkit.report.sections.summary import largest_error
 from gpkit.report.wording import Wording
 
@@ -152,7 +151,7 @@ def _entry(task: _Task, c: Context) -> Entry:
     return Entry(
         task.sensor,
         files=tuple(path.name for path in task.outputs),
-        serial=serial(c),
+        serial=c.result.serial,
         n_used=int(c.stage.used.sum()),
         valid_range=c.calibrated_range,
         worst_error=worst_error,

@@ -7,12 +7,14 @@ import numpy as np
 from gpkit.arrays import Array
 from gpkit.calibration.budget import Budget
 from gpkit.calibration.curve import OK, Conversion, Values
-from gpkit.calibration.points import along, round_cover
+from gpkit.calibration.points import along, default_points, round_cover
 from gpkit.calibration.result import Result
 from gpkit.calibration.roles import Axis, measurand
 from gpkit.calibration.stage import Stage
 from gpkit.report import numbers
 from gpkit.report.document import Cell
+
+LARGEST_STEP = 0.25  # of the range, between two rows of the table for converting readings
 
 
 class Headline:
@@ -83,11 +85,9 @@ class Headline:
         """Round readings, converted. From x to y if none of them points to a single x."""
         assert self.stated
         given: Axis
+        curve, is_date = (self.stated.grid, self.curve.value), self.result.data.inputs[0].is_date
         for given in (self.result.specification.roles.reading, "x"):
-            values = self.stated.grid if given == "x" else self.curve.value
-            readings = round_cover(
-                values.min(), values.max(), given == "x" and self.result.data.inputs[0].is_date
-            )
+            readings = _round_readings(*(curve if given == "x" else curve[::-1]), given == "x" and is_date)
             conversion = self.stated.calibration.convert(readings, given, self.stated.held[1:])
             if np.any(conversion.status == OK):
                 break
@@ -97,6 +97,22 @@ class Headline:
         if not stage.measured:
             return np.empty(0)
         return stage.stated.calibration.slope(stage.measured.x) if stage.stated else stage.measured.slope
+
+
+def _round_readings(readings: Array, values: Array, is_date: bool) -> Array:
+    """At even steps, unless those would skip much of the values' range, as a thermistor's do."""
+    even, order = round_cover(readings.min(), readings.max(), is_date), np.argsort(readings)
+    steps = np.abs(np.diff(np.interp(even, readings[order], values[order])))
+    is_monotone = np.abs(np.diff(values[order])).sum() <= 1.001 * np.ptp(values)
+    if is_date or not is_monotone or steps.max(initial=0) < LARGEST_STEP * np.ptp(values):
+        return even
+    order = np.argsort(values)
+    wanted = np.interp(default_points(values, False), values[order], readings[order])
+    # Short numbers, each within a small share of the way to the next, and rounded into the range.
+    wanted = np.sort(wanted)
+    place = 10 ** np.floor(np.log10(np.gradient(wanted) / 10))
+    inside = np.ceil(readings.min() / place), np.floor(readings.max() / place)
+    return np.unique([float(f"{each:.12g}") for each in np.clip(np.round(wanted / place), *inside) * place])
 
 
 def printed(budget: Budget) -> list[Cell]:

@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from gpkit.calibration.curve import Curve
 from gpkit.calibration.job import Job
 from gpkit.calibration.job_file import make_job
 from gpkit.calibration.measurements import File, Measurements, Source
 from gpkit.calibration.result import Result, calibrate, quietly
 from gpkit.calibration.saved import to_json
 from gpkit.errors import InputError
-from gpkit.fitting.model import Model
 from gpkit.report import files
 from gpkit.report.command import command_for
 from gpkit.report.context import Context
@@ -63,7 +63,7 @@ class Order:
 
     def inputs(self, *data: File) -> tuple[Path, ...]:
         """Every file that an output must not replace."""
-        named = (*data, self.job_file, self.job.lab.logo or None)
+        named = (*data, self.job_file, self.job.lab.logo or None, self.job.previous)
         return tuple(Path(path) for path in named if isinstance(path, str | PathLike))
 
     def report(self, data: Measurements, inputs: tuple[Path, ...]) -> "Report":
@@ -80,7 +80,7 @@ class Report:
     inputs: tuple[Path, ...]
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Curve:
         if not self.result.last.calibration:
             raise InputError("There are too few readings for a curve. `result.last.measured` has the points.")
         return self.result.last.calibration.model

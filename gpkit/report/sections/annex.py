@@ -7,6 +7,7 @@ import numpy as np
 from gpkit.arrays import Array
 from gpkit.calibration.roles import Quantity
 from gpkit.calibration.saved import versions
+from gpkit.fitting.search import MODELS
 from gpkit.report import numbers
 from gpkit.report.command import SAVED_JOB
 from gpkit.report.context import Context
@@ -41,7 +42,7 @@ def annex(c: Context, command: str) -> Iterator[Block]:
 def _method(c: Context) -> Iterator[str]:
     say, job = c.say, c.job
     yield say("annex.measured") * bool(c.measured)
-    yield say(f"annex.{job.model}") * bool(c.stated)
+    yield say(f"annex.{job.model if job.model in MODELS else 'equation'}") * bool(c.stated)
     for key, how in c.data.transform.items():
         yield say("annex.transform", name=(c.inputs[key] if isinstance(key, int) else c.y).name, how=how)
     yield say("annex.noise_given") * (c.data.noise_sd is not None)

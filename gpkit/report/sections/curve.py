@@ -6,10 +6,12 @@ import numpy as np
 
 from gpkit.calibration.points import along
 from gpkit.calibration.statement import Statement
+from gpkit.fitting.model import Model
 from gpkit.report import numbers
 from gpkit.report.context import Context
 from gpkit.report.document import Block, Bullets, Cell, Heading, Listing
 from gpkit.report.figures import Figures
+from gpkit.report.sections import equation
 from gpkit.report.sections.results import curve_table, has_curve_table
 
 
@@ -23,6 +25,7 @@ def curve(c: Context, figures: Figures) -> Iterator[Block]:
     yield figures.deviation()
     widest = c.size(stated.simultaneous.max())
     yield Bullets([say(f"results.{band}_band", U=widest) for band in ("curve", "reading", "simultaneous")])
+    yield from equation.in_detail(c)
     if c.held:
         yield Heading(say("results.inputs"), 2)
         yield _ranking(c, stated)
@@ -31,6 +34,7 @@ def curve(c: Context, figures: Figures) -> Iterator[Block]:
 
 def _ranking(c: Context, stated: Statement) -> Listing:
     model = stated.calibration.model
+    assert isinstance(model, Model)  # an equation has one input
     header = [c.say(f"results.{key}") for key in ("rank", "input", "range", "held", "share")]
     ranges = np.linspace(*model.x_range, 25).T
     slices = [model.curve(along(stated.held, at, values)).mean for at, values in enumerate(ranges)]

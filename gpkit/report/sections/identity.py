@@ -18,15 +18,10 @@ def report_number(c: Context) -> str:
     return f"{number}-{c.data.sensor}" if number and c.data.sensor else number
 
 
-def serial(c: Context) -> str:
-    """One job serves a whole fleet, so its serial number cannot be each sensor's."""
-    return c.data.serial if c.data.sensor else c.job.item.serial or c.data.serial
-
-
 def identity(c: Context) -> Iterator[Block]:
     """The lab and the report's number are in the letterhead."""
     job, origin = c.job, c.data.origin
-    item, details = asdict(job.item) | {"serial": serial(c)}, asdict(job.report)
+    item, details = asdict(job.item) | {"serial": c.result.serial}, asdict(job.report)
     facts = {
         "client": "\n".join(filter(None, asdict(job.client).values())),
         "item": item.pop("description"),

@@ -11,6 +11,7 @@ from gpkit.report import numbers
 from gpkit.report.context import Context
 from gpkit.report.document import Block, Cell, Heading, Listing, Paragraph
 from gpkit.report.fonts import brief
+from gpkit.report.sections import answers, equation
 from gpkit.report.sections.columns import Columns
 from gpkit.report.sections.verdict import in_y
 
@@ -34,6 +35,8 @@ def results(c: Context) -> Iterator[Block]:
         yield curve_table(c, c.stage, c.stage_name(-1))
     if c.result.current[0] and (history := _history(c)):
         yield history
+    yield from answers.changes(c)
+    yield from equation.in_brief(c)
     yield Paragraph(say.sentences(*_meanings(c)), "note")
     if c.job.tolerance:
         yield Paragraph(say.sentences(say(f"conformity.rule_{c.job.rule}"), say("conformity.scope")), "note")

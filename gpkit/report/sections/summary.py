@@ -11,7 +11,7 @@ from gpkit.report.context import Context
 from gpkit.report.document import Block, Bullets, Facts, Heading, Paragraph
 from gpkit.report.figures import Figures
 from gpkit.report.fonts import brief
-from gpkit.report.sections import findings, verdict
+from gpkit.report.sections import answers, findings, verdict
 
 
 def summary(c: Context, figures: Figures) -> Iterator[Block]:
@@ -32,7 +32,7 @@ def lead(c: Context) -> str:
         leading = c.inputs[c.stated.calibration.model.ranking[0]]
         held = say("summary.held", held=c.held) * (not c.measured or not c.specification.has_error)
         sentences += [held, say("summary.ranking", name=brief(leading.name))]
-    return say.sentences(*sentences)
+    return say.sentences(*sentences, *answers.sentences(c))
 
 
 def cautions(c: Context, with_lines: bool = False) -> list[str]:

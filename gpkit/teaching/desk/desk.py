@@ -1,4 +1,4 @@
-"""Five steps from a file to a report. Every number comes from `make_report`, as the command line's does."""
+"""From a file to a report, step by step. The numbers come from `make_report`, as the command line's do."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -15,9 +15,10 @@ from gpkit.report import Report, make_report
 from gpkit.tables import Table, TableError, read_table
 from gpkit.tables.errors import SheetError
 from gpkit.teaching.desk import notices
-from gpkit.teaching.desk.form import Form, menu
+from gpkit.teaching.desk.form import Form, filled, menu
 from gpkit.teaching.desk.picture import Picture
 from gpkit.teaching.desk.transfer import Transfer
+from gpkit.teaching.desk.uses import Uses
 from gpkit.teaching.widgets.explorer import Control
 
 EXAMPLES = {
@@ -31,8 +32,10 @@ STEPS = {
     "fit": "3. Check the fit",
     "uncertainty": "4. Add what the readings cannot show",
     "report": "5. Fill in the details, and download",
+    "use": "6. Put the calibration to use, if you wish",
 }
 FORMATS = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel", "json": "calibration (JSON)"}
+TABLES = {"csv": "CSV", "xlsx": "Excel", "h": "C header"}
 
 
 class Desk:
@@ -47,7 +50,14 @@ class Desk:
         self.form, self.picture = Form(), Picture(self.toggle)
         self.problems = {step: widgets.HTML() for step in STEPS}
         self.notes = {step: widgets.HTML() for step in STEPS}
-        self.transfer = Transfer(self.open, partial(self._complain, "file"))
+        self.transfer = Transfer("Upload a file", self.open, partial(self._complain, "file"))
+        self.uses, self.previous = Uses(), ""
+        self.earlier = Transfer(
+            "Compare with a saved calibration", self.compare, partial(self._complain, "uncertainty")
+        )
+        self.forget = _button("Stop comparing", self.compare, "", b"")
+        self.converter = Transfer("Convert a file of readings", self.convert, partial(self._complain, "use"))
+        self.tables = [_button(f"Lookup table: {name}", self.tabulate, kind) for kind, name in TABLES.items()]
         self.example = menu("or open an example", *((name, name) for name in EXAMPLES))
         self.first, self.last = (
             widgets.IntText(2, description=word, layout={"width": "165px"}) for word in ("Lines", "to")
@@ -64,7 +74,7 @@ class Desk:
             "file": form.reading,
             "columns": form.columns,
             "fit": form.fit,
-            "uncertainty": form.uncertainty,
+            "uncertainty": form.uncertainty | form.questions,
             "report": {"lang": form.lang},
         }
         self.widget = self._laid_out()
@@ -82,7 +92,7 @@ class Desk:
             self.name, self.data, self.credit = name, data, credit
             if not credit:
                 self.example.index = None
-            self.choices = {}
+            self.choices, self.previous = {}, ""
             self.form.forget_file()
             self._fit(read=True)
 
@@ -111,13 +121,32 @@ class Desk:
 
     def download(self, suffix: str) -> None:
         with self._working("report"):
-            report, name = self._finished(), f"{Path(self.name).stem}-report.{suffix}"
-            self.transfer.download(name, report.render(suffix))
-            self.notes["report"].value = notices.tagged("p", f"Sent {name} to your browser's downloads.")
+            self._send("report", f"{Path(self.name).stem}-report.{suffix}", self._finished().render(suffix))
+
+    def compare(self, name: str, data: bytes) -> None:
+        """With an earlier calibration's JSON or, without a name, with none."""
+        with self._working("uncertainty"):
+            self.previous = name and str(self.uses.keep(name, data))
+            self._fit()
+
+    def tabulate(self, suffix: str) -> None:
+        with self._working("use"):
+            path = self.uses.table(self._finished(), Path(self.name).stem, suffix, filled(self.form.lookup))
+            self._send("use", path.name, path.read_bytes())
+
+    def convert(self, name: str, data: bytes) -> None:
+        with self._working("use"):
+            readings, choices = self.uses.keep(name, data), filled(self.form.new_readings)
+            path = self.uses.values(self._finished(), Path(self.name).stem, readings, choices)
+            self._send("use", path.name, path.read_bytes())
 
     def preview(self) -> None:
         with self._working("report"):
             self.notes["report"].value = self._finished()._repr_html_()
+
+    def _send(self, step: str, name: str, data: bytes) -> None:
+        self.transfer.download(name, data)
+        self.notes[step].value = notices.tagged("p", f"Sent {name} to your browser's downloads.")
 
     def _open_example(self) -> None:
         if self.example.value:
@@ -136,7 +165,8 @@ class Desk:
             key: sorted(line for line, use in self.choices.items() if use == wanted)
             for key, wanted in (("include", True), ("exclude", False))
         }
-        return make_report(self.data, name=self.name, **self.form.options(), **lines, **identity)
+        options = self.form.options() | {"previous": self.previous or None}
+        return make_report(self.data, name=self.name, **options, **lines, **identity)
 
     def _finished(self) -> Report:
         identity = self.form.identity()
@@ -148,7 +178,8 @@ class Desk:
     def _fit(self, read: bool = False) -> None:
         """Whatever fails, nothing of the last result is left on show or on offer."""
         self.report = None
-        self.notes["report"].value = ""
+        self.notes["report"].value = self.notes["use"].value = ""
+        self.forget.layout.display = None if self.previous else "none"
         try:
             if read or self.table is None:
                 self.table, self.notes["file"].value = None, ""
@@ -162,7 +193,7 @@ class Desk:
         finally:
             self.notes["fit"].value = self.notes["uncertainty"].value = ""
             self.picture.show(self.report)
-            for button in self.outputs:
+            for button in (*self.outputs, *self.tables):
                 button.disabled = self.report is None
         self.notes["fit"].value = notices.about_fit(self.report)
         self.notes["uncertainty"].value = notices.about_uncertainty(self.report)
@@ -179,8 +210,8 @@ class Desk:
         try:
             yield
         except (InputError, OSError, MemoryError) as error:
-            is_unread = isinstance(error, TableError) and step not in ("fit", "uncertainty")
-            self._complain("file" if is_unread else step, str(error))
+            is_unread = isinstance(error, TableError) and step not in ("fit", "uncertainty", "use")
+            self._complain("file" if is_unread else step, self.uses.without_folder(error))
         except Exception as error:
             self._complain(step, f"{type(error).__name__}: {error}")
         finally:
@@ -190,6 +221,7 @@ class Desk:
     def _complain(self, step: str, message: str) -> None:
         """Beside the controls that the message asks for, if it names any."""
         asked = {option.replace("-", "_") for option in re.findall(r"(?:(?<!\S)--|at `)([a-z_-]+)", message)}
+        asked = set() if step == "use" else asked  # its options are for another file
         for place, controls in reversed(self.controls.items()):
             for key in asked & controls.keys():
                 controls[key].add_class("gpkit-asked")
@@ -208,8 +240,15 @@ class Desk:
             "file": [_row(self.transfer, self.example), self.reading],
             "columns": [_row(*form.columns.values())],
             "fit": [self.picture.widget, _row(self.first, self.last, *buttons), _row(*form.fit.values())],
-            "uncertainty": [_row(*form.uncertainty.values())],
+            "uncertainty": [
+                _row(*form.uncertainty.values()),
+                _row(*form.questions.values(), self.earlier, self.forget),
+            ],
             "report": [tabs, form.lang, _row(*self.outputs)],
+            "use": [
+                _row(*form.lookup.values(), *self.tables),
+                _row(*form.new_readings.values(), self.converter),
+            ],
         }
         children = []
         for step, heading in STEPS.items():

@@ -13,7 +13,9 @@ from gpkit.tables.options import DATE_ORDERS, DECIMALS
 from gpkit.teaching.widgets.explorer import Control
 
 AUTOMATIC = ("automatic", "")
-NUMBERS = {"header": int} | dict.fromkeys(("reference_u", "resolution", "noise_sd"), float)
+NUMBERS = {"header": int} | dict.fromkeys(
+    ("reference_u", "resolution", "noise_sd", "limits", "settled_within", "step", "max_error"), float
+)
 SECTIONS = {
     "client": Party,
     "item": Item,
@@ -72,6 +74,10 @@ class Form:
                 ("Gaussian processes only", "gp"),
                 ("straight line", "line"),
                 ("quadratic", "quadratic"),
+                *((f"polynomial of degree {degree}", f"poly{degree}") for degree in range(3, 7)),
+                ("Callendar-Van Dusen", "cvd"),
+                ("Steinhart-Hart", "steinhart-hart"),
+                ("four-parameter logistic", "logistic"),
             ),
             "noise_sd": box("Noise sd, if known", "learned from the readings"),
         }
@@ -83,6 +89,18 @@ class Form:
             "tolerance": box("Tolerance (--tolerance)", "0.5, 1%, 0.1%FS or LOWER:UPPER"),
             "nominal": box("Nominal (--nominal)", "a target for y, or 0=4,10=20"),
         }
+        self.questions = {
+            "limits": box("Detection (--limits)", "the chance of each error: 0.01"),
+            "settled_within": box("Settled (--settled-within)", "how near its last value y must be"),
+        }
+        self.lookup = {
+            "step": box("Rows every (--step)", "in the readings' unit"),
+            "max_error": box("Or to within (--max-error)", "a tenth of the least U"),
+        }
+        self.new_readings = {
+            "column": box("Readings (--column)", "found by name"),
+            "by": box("Samples (--by)", "to convert each one's mean"),
+        }
         self.lang = menu("Language", ("English", ""), ("中文", "zh"))
         self.details = {
             section: {
@@ -91,14 +109,15 @@ class Form:
             }
             for section, kind in SECTIONS.items()
         }
-        self.settings = self.reading | self.columns | self.fit | self.uncertainty | {"lang": self.lang}
+        self.of_fit = self.fit | self.uncertainty | self.questions
+        self.settings = self.reading | self.columns | self.of_fit | {"lang": self.lang}
 
     def reading_options(self) -> dict[str, Any]:
-        return _filled(self.reading)
+        return filled(self.reading)
 
     def options(self) -> dict[str, Any]:
         """All that the fit depends on, as `make_report` takes it."""
-        options = _filled(self.settings)
+        options = filled(self.settings)
         for key, axis in (("further", "x"), ("replicates", "y")):
             if further := options.pop(key, ()):
                 if axis not in options:
@@ -128,7 +147,7 @@ class Form:
         self.offer(None)
 
     def forget_settings(self) -> None:
-        for control in (self.fit | self.uncertainty).values():
+        for control in self.of_fit.values():
             control.value = ""
 
     def offer(self, table: Table | None) -> None:
@@ -172,7 +191,7 @@ def _key(table: Table, column: Column) -> str | int:
     return column.number
 
 
-def _filled(controls: dict[str, Control]) -> dict[str, Any]:
+def filled(controls: dict[str, Control]) -> dict[str, Any]:
     values = {}
     for key, control in controls.items():
         value = control.value.strip() if isinstance(control, widgets.Text) else control.value

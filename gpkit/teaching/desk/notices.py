@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from gpkit.report import Report
+from gpkit.report.sections import answers
 from gpkit.report.sections.findings import listed, that_matter
 from gpkit.report.sections.summary import cautions, lead
 from gpkit.report.sections.verdict import banner
@@ -48,9 +49,12 @@ def about_uncertainty(report: Report) -> str:
         if reference
         else f"Neither column is taken as the reference. Give the reference's u in the unit of {c.y.name}."
     )
-    verdict = banner(c)
+    verdict, answered = banner(c), _bullets(filter(None, answers.sentences(c)))
     result = f"Largest U: {c.largest_u}." + (f" Verdict: {verdict.title}." if verdict else "")
-    return tagged("p", taken) + f"<p>{tagged('b', result)} {escape(verdict.text) if verdict else ''}</p>"
+    return (
+        tagged("p", taken)
+        + f"<p>{tagged('b', result)} {escape(verdict.text) if verdict else ''}</p>{answered}"
+    )
 
 
 def _included(report: Report) -> list[str]:

@@ -16,7 +16,7 @@ function render({ model, el }) {
   const chooser = add("input", { type: "file", hidden: true });
   add("button", {
     className: "jupyter-widgets jupyter-button widget-button mod-primary",
-    textContent: "Upload a file",
+    textContent: model.get("label"),
     onclick: () => chooser.click(),
   });
 

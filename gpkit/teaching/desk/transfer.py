@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from anywidget import AnyWidget
+from traitlets import Unicode
 
 from gpkit.tables.errors import MAX_BYTES, TableError, check_limit
 
@@ -14,9 +15,12 @@ class Transfer(AnyWidget):
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     _css = Path(__file__).with_name("desk.css").read_text(encoding="utf-8")
+    label = Unicode().tag(sync=True)
 
-    def __init__(self, received: Callable[[str, bytes], None], refused: Callable[[str], None]) -> None:
-        super().__init__()
+    def __init__(
+        self, label: str, received: Callable[[str, bytes], None], refused: Callable[[str], None]
+    ) -> None:
+        super().__init__(label=label)
         self.received, self.refused, self.so_far = received, refused, bytearray()
         self.on_msg(self.take_piece)
 

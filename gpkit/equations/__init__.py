@@ -1,0 +1,1 @@
+"""Equations that a client can type into an instrument, fitted by least squares."""
