@@ -10,6 +10,7 @@ from gpkit.arrays import Array, Mask
 from gpkit.calibration.budget import Budget, Term, make_budget
 from gpkit.calibration.conformity import Specification
 from gpkit.calibration.curve import Calibration, Curve, Values, scatter_of
+from gpkit.calibration.distribution import DIVISORS
 from gpkit.calibration.equation import Equation, compare, fit_named
 from gpkit.calibration.groups import check_unused_columns
 from gpkit.calibration.measured import ENOUGH_DOF, MeasuredPoints
@@ -258,5 +259,5 @@ def _misfit(measured: MeasuredPoints, budget: Budget, model: Curve) -> list[Unce
         coverage_factor(curve.dof, MISFIT_LEVEL) * curve.scale, coverage_factor(own.dof, MISFIT_LEVEL) * own.u
     )
     has_both = ~np.isnan(measured.hysteresis) | (measured.direction == 0)
-    sizes = np.where((gaps > by_chance) & has_both, gaps / 2, 0.0)
+    sizes = np.where((gaps > by_chance) & has_both, gaps / DIVISORS["rectangular"], 0.0)
     return [Uncertainty("misfit", "y", profile=profile_of(measured.x[:, 0], sizes))] if sizes.any() else []

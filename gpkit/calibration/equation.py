@@ -7,6 +7,7 @@ import numpy as np
 
 from gpkit.arrays import Array, Mask
 from gpkit.calibration.curve import Calibration, Values
+from gpkit.calibration.distribution import DIVISORS
 from gpkit.calibration.measurements import Measurements
 from gpkit.calibration.roles import Quantity
 from gpkit.calibration.units import unit_symbol
@@ -57,7 +58,9 @@ def fit_named(name: str, data: Measurements, used: Mask, weights: Array | None =
 def compare(name: str, model: EquationModel, flexible: Values) -> Equation:
     x, rounding = flexible.x[:, 0], 1e-12 * np.abs(flexible.value).max()
     gaps, fit = np.abs(model.curve(x).mean - flexible.value), flexible.budget.terms[0].u
-    return Equation(name, model, x, gaps, flexible.budget.expanded + rounding, gaps / 2 + fit)
+    return Equation(
+        name, model, x, gaps, flexible.budget.expanded + rounding, gaps / DIVISORS["rectangular"] + fit
+    )
 
 
 def simplest(data: Measurements, used: Mask, flexible: Calibration, x: Array) -> Equation | None:

@@ -191,6 +191,21 @@ def test_users_text_stays_text(desk):
     assert html.escape(odd) in desk.problems["uncertainty"].value
 
 
+def test_tables_samples_and_last_years_calibration(desk):
+    upload(desk, csv())
+    desk.compare("last-year.json", download(desk, "json"))
+    assert "no change is larger than its U" in desk.notes["uncertainty"].value
+    assert json.loads(download(desk, "json"))["job"]["previous"] == "last-year.json"
+    desk.compare("notes.json", b"{}")
+    assert ">notes.json is not a gpkit calibration" in problems(desk)["uncertainty"]
+    desk.compare("", b"")
+    desk.tabulate("h")
+    assert b"double gpkit_convert(double reading)" in desk.sent[-1][1][0]
+    desk.form.new_readings["by"].value = "Sample"
+    desk.convert("new.csv", b"Sample,Signal\nA,5.0\nA,5.2\n")
+    assert desk.sent[-1][1][0].splitlines()[1].startswith(b"A,2,5.1,")
+
+
 @pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="Chromium is not on PATH.")
 def test_upload_and_download_in_a_browser(tmp_path):
     name = "08_your_own_calibration.ipynb"
