@@ -105,6 +105,7 @@ def indications(stage: Stage) -> Indications:
         x, y, expanded = values.x[:, 0], values.value, values.budget.expanded
         slope, kinds = stage.stated.calibration.slope(values.x), [(0, "")] * len(x)
     if roles.reference == "y":
+        slope = np.where(slope == 0, np.nan, slope)
         return Indications(y, x, expanded / np.abs(slope), 1 / slope, kinds)
     return Indications(x, y, expanded, slope, kinds)
 

@@ -163,7 +163,7 @@ def fit_equation(
                 lambda q: (form.value(u, q) - v) / weights, p, "cs", x_scale="jac", xtol=1e-14, ftol=1e-14
             ).x
     residuals, dof = (v - form.value(u, p)) / weights, np.inf if is_known else float(len(u) - len(p))
-    least = 1e-15 * np.abs(v / weights).max() + 1e-150  # exact readings still have a band
+    least = 1e-15 * float(np.abs(v / weights).max()) + 1e-150  # exact readings still have a band
     scale = 1.0 if is_known else max(float(np.sqrt(residuals @ residuals / dof)), least)
     jacobian = _derivatives(lambda q: form.value(u, q), p) / weights[:, None]
     norms = np.linalg.norm(jacobian, axis=0) + 1e-300

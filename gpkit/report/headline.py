@@ -104,7 +104,7 @@ def _round_readings(readings: Array, values: Array, is_date: bool) -> Array:
     even, order = round_cover(readings.min(), readings.max(), is_date), np.argsort(readings)
     steps = np.abs(np.diff(np.interp(even, readings[order], values[order])))
     is_monotone = np.abs(np.diff(values[order])).sum() <= 1.001 * np.ptp(values)
-    if is_date or not is_monotone or steps.max(initial=0) < LARGEST_STEP * np.ptp(values):
+    if is_date or not is_monotone or steps.max(initial=0) <= LARGEST_STEP * np.ptp(values):
         return even
     order = np.argsort(values)
     wanted = np.interp(default_points(values, False), values[order], readings[order])
