@@ -12,6 +12,7 @@ import numpy as np
 from gpkit import fit, make_report
 from gpkit.calibration.curve import NOT_DETECTED, OK
 from gpkit.calibration.readings import convert_table
+from gpkit.derived import is_settled
 from gpkit.tables import read_table
 
 
@@ -69,8 +70,8 @@ def settling(rng):
     for name, lengths in (("long", (2, 5)), ("short", (0.3, 1))):  # of the log, in settling times
         rate = rng.uniform(*lengths) * np.log(1 / within)
         found = fit(t, 1 - np.exp(-rate * t) + rng.normal(0, within / 8, len(t))).settling(within)
-        yield f"a {name} log: given a time", not found.findings
-        if name == "long" and not found.findings:
+        yield f"a {name} log: given a time", is_settled(found)
+        if name == "long" and is_settled(found):
             (lower,), (upper,) = found.interval()
             yield "its interval holds the truth", lower <= -np.log(within + np.exp(-rate)) / rate <= upper
 

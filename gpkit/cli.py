@@ -138,14 +138,16 @@ def _apply(arguments: Namespace) -> None:
 
 
 def _table(arguments: Namespace) -> None:
+    from gpkit.report.numbers import significant, with_unit
     from gpkit.report.table import FUNCTION, make_table
 
     outputs = arguments.output or [Path(f"{arguments.calibration.stem}-table.csv")]
     sizes = {"step": arguments.step, "max_error": arguments.max_error}
     lookup = make_table(arguments.calibration, *outputs, **sizes, name=arguments.name or FUNCTION)
     low, high = lookup.readings[[0, -1]]
+    error = with_unit(significant(lookup.error).text, lookup.sought)
     print(f"From {lookup.given.label}, {low:.7g} to {high:.7g}, to {lookup.sought.label}:")
-    print(f"  {len(lookup.readings):,} rows; interpolating between them adds up to {lookup.error:.2g}.")
+    print(f"  {len(lookup.readings):,} rows; interpolating between them adds up to {error}.")
     print("Wrote", ", ".join(map(str, outputs)))
 
 

@@ -12,6 +12,7 @@ DRAWS, POINTS = 2000, 400
 # A curve that approaches its end exponentially, and moves this share of the limit in the second half of its
 # time inside, has an eighth of the limit still to go. A straight line moves a half.
 STILL_MOVING = 0.25
+NEGLIGIBLE = 0.05  # of the limit
 LAST_SHARE = 0.05  # of the range: settling this near the end shows nothing
 
 
@@ -27,6 +28,10 @@ class Drawn(Prediction):
         return lower, upper
 
 
+def is_settled(settling: Prediction) -> bool:
+    return all(finding.code != "not-settled" for finding in settling.findings)
+
+
 def settling(model: Predictor, taken: Array, within: float) -> Prediction:
     """The x after which the curve stays within so much of its last value. `taken` has the readings' x."""
     if taken.shape[1] != 1 or not within > 0:
@@ -40,10 +45,17 @@ def settling(model: Predictor, taken: Array, within: float) -> Prediction:
     share = (away[rows, last] - within) / np.maximum(away[rows, last] - away[rows, after], 1e-300)
     times = np.where(after > last, x[last] + np.clip(share, 0, 1) * (x[after] - x[last]), x[0])
 
-    median, mean = float(np.median(times)), curves.mean(axis=0)
-    entering, halfway = np.interp([median, (median + x[-1]) / 2], x, mean) - mean[-1]
-    late = halfway * np.sign(entering)  # negative for a curve that has turned back, and only wavers
-    message = "The readings end before they show that the curve has settled. Log for longer."
-    is_open = late > STILL_MOVING * within or median > x[-1] - LAST_SHARE * np.ptp(x)
-    findings = (Finding("not-settled", message, value=within),) * bool(is_open)
-    return Drawn(np.array([median]), np.array([times.std()]), findings=findings, draws=times[:, None])
+    median = float(np.median(times))
+    entering, halfway = np.searchsorted(x, [median, (median + x[-1]) / 2]).clip(max=len(x) - 1)
+    left = curves - curves[:, -1:]
+    late = left[:, halfway] * np.sign(left[:, entering].mean())  # negative if the curve has turned back
+    findings = []
+    if late.mean() > STILL_MOVING * within or median > x[-1] - LAST_SHARE * np.ptp(x):
+        message = "The readings end before they show that the curve has settled. Log for longer."
+        findings.append(Finding("not-settled", message, value=within))
+    elif np.quantile(late, 0.01) > NEGLIGIBLE * within:
+        message = (
+            f"The curve still drifts, by {late.mean():.2g} in the last half of its time within the limit."
+        )
+        findings.append(Finding("still-drifting", message, value=float(late.mean())))
+    return Drawn(np.array([median]), np.array([times.std()]), findings=tuple(findings), draws=times[:, None])

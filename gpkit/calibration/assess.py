@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from gpkit.arrays import Array, Mask
+from gpkit.calibration.adequacy import has_equation, judge
 from gpkit.calibration.budget import Budget, Term, make_budget
 from gpkit.calibration.conformity import Specification
-from gpkit.calibration.curve import Calibration, Curve, Values, scatter_of
+from gpkit.calibration.curve import Calibration, Curve, scatter_of
 from gpkit.calibration.distribution import DIVISORS
-from gpkit.calibration.equation import Equation, compare, fit_named
+from gpkit.calibration.equation import fit_named
 from gpkit.calibration.groups import check_unused_columns
 from gpkit.calibration.measured import ENOUGH_DOF, MeasuredPoints
 from gpkit.calibration.measurements import Measurements
@@ -42,6 +44,10 @@ def assess(data: Measurements, specification: Specification) -> Stage:
     check_unused_columns(data.take(np.flatnonzero(wanted)), specification)
     protected = np.isin(data.lines, job.include) | (job.outliers == "keep" or job.is_least_squares)
     stage = _assess(data, specification, wanted, protected)
+    if job.is_least_squares and job.tolerance:
+        by_default = replace(specification, job=msgspec.structs.replace(job, model="auto"))
+        with suppress(InputError):
+            stage = replace(stage, flexible_grade=_assess(data, by_default, wanted, protected).grade)
     if not len(stage.set_aside):
         return stage
     return replace(stage, with_excluded=_assess(data, specification, data.is_complete, data.is_complete))
@@ -90,9 +96,8 @@ def _assess(data: Measurements, specification: Specification, wanted: Mask, prot
         budget = _measured_budget(measured, rules, repeatability, curve)
         if model and not job.is_least_squares:
             rules = rules.plus(*_misfit(measured, budget, model))
-    equation = (
-        _asked_equation(data, used, job.model, calibration) if calibration and job.is_least_squares else None
-    )
+    has_asked = job.is_least_squares and has_equation(data)
+    equation = judge(job.model, calibration, data, used, measured) if calibration and has_asked else None
     if equation and not equation.is_enough:  # the true curve may be as far off as the flexible one allows
         rules = rules.plus(Uncertainty("misfit", "y", profile=profile_of(equation.x, equation.misfit)))
     if calibration:
@@ -125,31 +130,6 @@ def _fit_log(data: Measurements, used: Mask, kind: str, protected: Mask) -> Curv
     x, (low, high) = data.x[:, 0], (end[0] for end in model.x_range)
     beyond = used & (np.maximum(low - x, x - high) > END_OF_RANGE * (high - low))
     return fit_to(data, used, kind, np.flatnonzero(protected | beyond).tolist()) if beyond.any() else model
-
-
-def _asked_equation(data: Measurements, used: Mask, name: str, calibration: Calibration) -> Equation | None:
-    """Beside a flexible curve, if there are enough readings for one."""
-    if len(data.inputs) > 1 or data.transform or data.inputs[0].is_date:
-        return None
-    model = calibration.model if isinstance(calibration.model, EquationModel) else fit_named(name, data, used)
-    x = data.x[used, 0]
-    x = np.union1d(np.linspace(x.min(), x.max(), 100), np.quantile(x, np.linspace(0, 1, 100)))
-    with suppress(InputError):
-        return compare(name, model, _with_flexible_rest(replace(calibration, model=model), data, used, x))
-    return Equation(name, model, x, *np.empty((3, 0)))
-
-
-def _with_flexible_rest(equation: Calibration, data: Measurements, used: Mask, x: Array) -> Values:
-    """The equation plus a flexible curve through its residuals, which is easier to fit than the whole."""
-    model, at = equation.model, np.where(used, data.x[:, 0], x[0])
-    of_rows, along = (model.noise_at(each) / model.noise_sd for each in (at, x))
-    noise_sd = None if data.noise_sd is None else data.noise_sd / of_rows
-    residuals = replace(data, y=(data.y - model.curve(at).mean) / of_rows, noise_sd=noise_sd)
-    rest = fit_to(residuals, used, "auto").curve(x)
-    value, doubt = model.curve(x).mean + along * rest.mean, Term("fit", along * rest.scale, dof=rest.dof)
-    slope = equation.slope(x[:, None])
-    budget = make_budget(equation.uncertainties, equation.roles, x, value, slope, doubt, None)
-    return Values(x[:, None], value, budget)
 
 
 def _reference_u(data: Measurements, roles: Roles) -> Array:

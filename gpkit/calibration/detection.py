@@ -46,7 +46,7 @@ def limits(calibration: Calibration, alpha: float, replicates: int = 1) -> Limit
     return Limits(
         _first_above(x, signal - margins[0]),
         _first_above(x, signal - margins[0] - margins),
-        _first_above(x, x * np.gradient(signal, x) - QUANTIFIED * half_width),
+        _first_above(x, signal - np.interp(x - x / QUANTIFIED, x, signal) - half_width),
     )
 
 

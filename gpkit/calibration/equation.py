@@ -27,6 +27,7 @@ DEGREES = {"line": 1, "quadratic": 2, "poly3": 3, "poly4": 4, "poly5": 5, "poly6
 OF_THERMOMETERS = ("cvd", "steinhart-hart")
 SIMPLEST_FIRST = ("line", *OF_THERMOMETERS, "quadratic", "poly3", "logistic", "poly4", "poly5", "poly6")
 TEMPERATURE = r"\b(t|temp\w*)\b|温度"
+OHMS = {"mΩ": 1e-3, "kΩ": 1e3, "KΩ": 1e3, "k": 1e3, "MΩ": 1e6}
 SCREENED_ON = 2000  # rows; only the equation that is offered is fitted to more
 
 
@@ -38,6 +39,7 @@ class Equation:
     gaps: Array  # from the flexible curve
     expanded: Array  # that curve's U
     misfit: Array  # a standard uncertainty that takes in the gap and that curve's own band
+    unevenness: float = 1.0  # the largest noise about it over the least, beyond what its weights allow for
 
     @property
     def is_enough(self) -> bool:
@@ -103,7 +105,8 @@ def _form(name: str, data: Measurements, used: Mask) -> tuple[AnyForm, bool]:
     offset = -ZERO_CELSIUS if unit == "K" else 0.0
     if name == "cvd":
         return CallendarVanDusen(offset, bool((x if in_x else y).min() + offset < COLD)), not in_x
-    return SteinhartHart(offset), in_x
+    resistance = unit_symbol((data.output if in_x else data.inputs[0]).unit)
+    return SteinhartHart(offset, OHMS.get(resistance, 1.0)), in_x
 
 
 def _is_temperature(quantity: Quantity) -> int:

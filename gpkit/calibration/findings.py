@@ -14,6 +14,7 @@ from gpkit.calibration.result import Result
 from gpkit.prediction import Finding
 
 LARGE_SHARE = 0.05  # of the range: such a U leaves ten values or fewer to tell apart
+UNEVEN = 3  # the largest noise over the least. Below this, weights change little
 # The report finds these itself, for every stage.
 OWN = ("outlier", "missing-values")
 # Measured points count every repeat, and bound the scatter by the resolution.
@@ -74,6 +75,8 @@ def _curve(result: Result) -> Iterator[Finding]:
         yield Finding("extrapolation", "extrapolation", value=outside)
     if checks.coverage_is_low:
         yield Finding("low-coverage", "low-coverage", value=checks.coverage.rate)
+    if stage.equation and stage.equation.unevenness > UNEVEN:
+        yield Finding("unweighted", "unweighted", value=float(stage.equation.unevenness))
     if stage.equation and not stage.equation.is_enough:
         yield Finding("too-simple", "too-simple", value=float(stage.equation.gaps.max()))
     for rival in checks.rivals if not stage.equation else ():  # with several inputs, a transform or dates

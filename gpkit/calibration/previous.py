@@ -19,6 +19,7 @@ from gpkit.calibration.stage import Stage
 from gpkit.calibration.structure import WAYS
 from gpkit.calibration.units import units_differ
 from gpkit.errors import InputError
+from gpkit.prediction import coverage_factor
 from gpkit.tables.units import folded
 
 DAYS_A_YEAR = 365.25
@@ -49,6 +50,12 @@ class Change:
     def normalised(self) -> Array:
         """The En number."""
         return self.change / self.expanded
+
+    def is_clear(self, level: float) -> bool:
+        """Among many points, one or two are likely to have an En above 1 by chance."""
+        sizes = np.abs(self.normalised[~np.isnan(self.normalised)])
+        for_all = coverage_factor(np.inf, level ** (1 / len(sizes))) / coverage_factor(np.inf, level)
+        return bool(sizes.max() > for_all or np.mean(sizes > 1) >= 0.5)
 
     @property
     def per_year(self) -> Array:

@@ -9,9 +9,10 @@ from gpkit.arrays import Array, Indices
 from gpkit.calibration.curve import MISSING, NOT_DETECTED, OK, OUT_OF_RANGE, Calibration, Conversion
 from gpkit.calibration.detection import limits
 from gpkit.calibration.roles import Axis
+from gpkit.prediction import coverage_factor
 from gpkit.predictive.inverse import nodes
 
-MISMATCH = 1e-3  # below this p-value a sample's own scatter overrules the calibration's
+MISMATCH = 0.01  # below this p-value a sample's own scatter overrules the calibration's
 BLANK_REACH = 3  # a reading more than this many U below a blank is no blank, but a fault
 
 
@@ -34,6 +35,8 @@ def convert_means(
     scatter, own = single.budget.terms[1], s * np.abs(slope)
     usual = single.spread(np.abs(scatter.sensitivity) * scatter.size) + 1e-300
     is_noisy = scipy.special.chdtrc(n - 1, (n - 1) * (own / usual) ** 2) < MISMATCH
+    level = calibration.uncertainties.level  # so few replicates say little of their own scatter
+    own = own * coverage_factor(np.maximum(n - 1.0, 1), level) / single.spread(single.budget.k)
     factors = calibration.averaging(np.maximum(n, 1)) * np.where(is_noisy, own / usual, 1.0)
     beyond = (means - inside) * slope
     is_far = np.abs(beyond) > single.spread(single.budget.expanded)
@@ -45,15 +48,18 @@ def convert_means(
 
 
 def mark_undetected(calibration: Calibration, conversion: Conversion, n: Indices, alpha: float) -> Conversion:
-    """By the reading itself, since a curve may be too flat at zero to be inverted there."""
+    """Under the decision limit. By the reading, since a curve may be too flat at zero to be inverted."""
     model, status = calibration.model, conversion.status.copy()
+    expanded = conversion.spread(np.abs(conversion.budget.terms[1].u) * conversion.budget.k)
     for count in np.unique(n[n > 0]):
-        if np.isnan(limit := limits(calibration, alpha, int(count)).detection):
+        decision, detection, _ = limits(calibration, alpha, int(count))
+        if np.isnan(decision):
             continue
-        at = model.reading([0.0, limit])
+        at = model.reading([0.0, decision])
         (blank, threshold), (lower, upper) = at.mean, at.interval()
         sign, reach = np.sign(threshold - blank), BLANK_REACH * (upper[0] - lower[0]) / 2
         signal = sign * (conversion.readings - blank)
         is_low = (-reach < signal) & (signal < abs(threshold - blank))
+        is_low &= ~(expanded > BLANK_REACH * detection)  # replicates that disagree show nothing
         status[is_low & (n == count) & (status != MISSING)] = NOT_DETECTED
     return replace(conversion, status=status)

@@ -16,6 +16,7 @@ from gpkit.calibration.previous import years_to_tolerance
 from gpkit.calibration.result import Result
 from gpkit.calibration.stage import Stage
 from gpkit.calibration.structure import WAYS
+from gpkit.derived import is_settled
 from gpkit.prediction import Finding
 
 Rows = list[dict[str, Any]]
@@ -120,8 +121,8 @@ def _settling(result: Result) -> dict[str, Any] | None:
     if not (settling := result.settling):
         return None
     figures = np.ravel([settling.mean, *settling.interval(result.specification.job.level)])
-    known = np.full(3, np.nan) if settling.findings else figures
-    return {"settled": not settling.findings} | dict(zip(("x", "lower", "upper"), known, strict=True))
+    known = figures if is_settled(settling) else np.full(3, np.nan)
+    return {"settled": is_settled(settling)} | dict(zip(("x", "lower", "upper"), known, strict=True))
 
 
 def _previous(result: Result) -> Rows | None:

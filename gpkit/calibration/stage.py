@@ -7,7 +7,14 @@ import numpy as np
 
 from gpkit.arrays import Indices, Mask
 from gpkit.calibration.budget import Budget
-from gpkit.calibration.conformity import CONDITIONAL_PASS, PASS, VERDICTS, Decision, Specification
+from gpkit.calibration.conformity import (
+    CONDITIONAL_FAIL,
+    CONDITIONAL_PASS,
+    PASS,
+    VERDICTS,
+    Decision,
+    Specification,
+)
 from gpkit.calibration.curve import Calibration
 from gpkit.calibration.equation import Equation
 from gpkit.calibration.excursions import Excursion, find_excursion
@@ -31,6 +38,7 @@ class Stage:
     calibration: Calibration | None
     stated: Statement | None  # the curve, if enough points support it or it was asked for
     equation: Equation | None  # if one was asked for
+    flexible_grade: int = PASS  # with the default curve in place of that equation
     with_excluded: "Stage | None" = None  # the same, had nothing been set aside
 
     @property
@@ -99,6 +107,8 @@ class Stage:
             grades["excursion"] = self.excursion.grade
         if self.stated and self.stated.at_points:
             grades["extrapolation"] = self.stated.extrapolated_grade
+        if self.flexible_grade >= CONDITIONAL_FAIL:  # an equation must not smooth a fault away
+            grades["flexible"] = self.flexible_grade
         return grades
 
     @property

@@ -89,9 +89,10 @@ class CallendarVanDusen(Form, frozen=True, tag="cvd"):
 
 
 class SteinhartHart(Form, frozen=True, tag="steinhart-hart"):
-    """1 / T = A + B ln R + C (ln R)³, with T in kelvin."""
+    """1 / T = A + B ln R + C (ln R)³, with T in kelvin and R in ohms. In kΩ it would need a fourth term."""
 
     offset: float  # t in °C = v + offset
+    ohms: float  # R = ohms * u
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -107,7 +108,7 @@ class SteinhartHart(Form, frozen=True, tag="steinhart-hart"):
         return _solve(self._basis(u), 1 / kelvin, sd / kelvin**2)
 
     def _basis(self, u: Array) -> Array:
-        return np.asarray(np.log(u)[:, None] ** [0, 1, 3])
+        return np.asarray(np.log(self.ohms * u)[:, None] ** [0, 1, 3])
 
 
 class Logistic(Form, frozen=True, tag="logistic"):

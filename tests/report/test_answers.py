@@ -1,6 +1,7 @@
 """Assays, the change since last time, and how long to wait."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +61,23 @@ def test_blanks_and_readings_past_the_top(csv, assay):
 
 
 def test_replicates_that_disagree_widen_their_samples_u(csv, assay):
-    assert samples(csv, spoilt=[0.2, 0.3, 0.4]).figures["u"][0] == pytest.approx(2 / np.sqrt(3), rel=0.02)
+    found = samples(csv, spoilt=[0.2, 0.3, 0.4], around_a_blank=[-0.1, 0.12])
+    assert found.figures["U"][0] == pytest.approx(stats.t.ppf(0.975, 2) * 2 / np.sqrt(3), rel=0.02)
+    assert STATUSES[found.conversion.status[1]] != "below-detection-limit"
+
+
+def test_a_sample_above_the_decision_limit_is_detected(csv, assay):
+    below, above = gpkit.load("c.json").curve(assay["limits"]["decision"] * np.array([0.99, 1.01])).mean
+    statuses = samples(csv, below=[below], above=[above]).conversion.status
+    assert [STATUSES[each] for each in statuses] == ["below-detection-limit", "ok"]
+
+
+def test_a_flexible_curves_limits_are_in_order(csv):
+    x = np.arange(1, 11) * 0.05  # no blank, so the limits lie at the edge of the range
+    for seed in range(8):
+        y = 2500 + 9700 * x + np.random.default_rng(seed).normal(0, 190, 10)
+        limits = saved(csv("Concentration,Area", x, y), limits=0.01)["limits"]
+        assert limits["decision"] < min(limits["detection"], limits["quantification"])
 
 
 def yearly(csv, year, drift, header="Reference (°C),Reading (°C)", serial="A1", **options):
@@ -79,6 +96,13 @@ def test_the_change_since_last_time(csv):
         assert change["per_year"] == pytest.approx(change["change"] / 2, rel=0.002)
     likeliest, earliest = new["years_to_tolerance"]
     assert earliest < likeliest == pytest.approx(3, abs=0.15)
+
+
+def test_one_en_just_above_1_is_no_clear_change(csv):
+    yearly(csv, 2021, 0.0)
+    change = make_report("data.csv", previous="2021.json").result.change
+    for largest, is_clear in ((1.1, False), (1.5, True)):
+        assert replace(change, change=change.expanded * [0, 0, 0, 0, largest]).is_clear(0.95) == is_clear
 
 
 @pytest.mark.parametrize(
@@ -113,6 +137,13 @@ def test_a_log_that_ends_too_early_gives_no_time(csv):
     report = make_report(warm_up(csv, 25), settled_within=0.5)
     assert json.loads(report.render("json"))["settling"]["x"] is None
     assert "No waiting time can be given" in report.render("html").decode()
+
+
+def test_a_slow_drift_is_stated_beside_the_time():
+    t = np.linspace(0, 120, 121)
+    y = -8 * np.exp(-t / 2) + 0.0015 * t + np.random.default_rng(0).normal(0, 0.02, 121)
+    (finding,) = gpkit.fit(t, y).settling(within=0.5).findings
+    assert (finding.code, finding.value) == ("still-drifting", pytest.approx(0.0015 * 57, abs=2 * 0.02))
 
 
 def test_a_curve_that_wavers_within_the_limit_has_settled():

@@ -62,10 +62,10 @@ def test_a_sensor_equation_is_scipys(csv, name, header, formula, u, sd):
     assert found["within_U"]
 
 
-def test_the_temperature_may_be_in_either_column_and_in_kelvin(csv):
+def test_the_temperature_may_be_in_either_column_and_in_other_units(csv):
     r = np.geomspace(340, 336e3, 12)
     t = celsius(r) + noise(0.002, 12)
-    files = csv("R (ohm),T (°C)", r, t), csv("T (K),R (ohm)", t + 273.15, r, name="kelvin.csv")
+    files = csv("R (ohm),T (°C)", r, t), csv("T (K),R (kΩ)", t + 273.15, r / 1000, name="kelvin.csv")
     first, second = (saved(file, model="steinhart-hart")["equation"] for file in files)
     assert first["coefficients"] == pytest.approx(second["coefficients"], rel=1e-7)
 
@@ -105,10 +105,34 @@ def test_an_equation_that_does_not_fit_says_so_and_still_covers(csv):
     x = np.linspace(0, 100, 101)
     truth = x + np.exp(-(((x - 30) / 6) ** 2))
     found = saved(csv("x,y", x, truth + noise(0.01, 101)), model="poly3", at=x.tolist())
-    assert "too-simple" in [each["code"] for each in found["findings"]]
+    assert "too-simple" in codes(found)
     value, expanded = np.array([[point["value"], point["U"]] for point in found["points"]]).T
     assert np.mean(np.abs(value - truth) < expanded) >= 0.95
     assert expanded[30] > abs(value - truth)[30] > 0.5
+
+
+def codes(found):
+    return [each["code"] for each in found["findings"]]
+
+
+def test_repeats_show_a_lack_of_fit(csv):
+    x = np.repeat(np.linspace(0, 100, 6), 3)
+    for seed in range(5):
+        y = 0.05 * x + 0.05 * np.sin(x / 12) + noise(0.01, 18, seed)
+        assert "too-simple" in codes(saved(csv("Reference (°C),Output (V)", x, y), model="quadratic"))
+
+
+def test_says_when_the_scatter_needs_weights(csv):
+    x = np.repeat([0, 1, 2, 5, 10, 20, 50, 100], 3)
+    assert "unweighted" in codes(saved(csv("x,y", x, x + (0.1 + 0.02 * x) * noise(1, 24)), model="line"))
+    assert "unweighted" not in codes(saved(csv("x,y", x, x + noise(1, 24)), model="line"))
+
+
+@pytest.mark.parametrize("rule", ["simple", "guard-band"])
+def test_an_equation_does_not_pass_a_fault_that_it_smooths_away(csv, rule):
+    x = np.linspace(0, 100, 200)
+    y = x + 0.13 * np.exp(-(((x - 50) / 4) ** 2)) + noise(0.02, 200)
+    assert "fail" in saved(csv("Reference,Reading", x, y), model="line", tolerance=0.1, rule=rule)["verdict"]
 
 
 def test_a_saved_equation_answers_as_before_and_refuses_an_edit(csv, tmp_path):

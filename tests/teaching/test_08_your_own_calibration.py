@@ -194,7 +194,7 @@ def test_users_text_stays_text(desk):
 def test_tables_samples_and_last_years_calibration(desk):
     upload(desk, csv())
     desk.compare("last-year.json", download(desk, "json"))
-    assert "no change is larger than its U" in desk.notes["uncertainty"].value
+    assert "no clear change" in desk.notes["uncertainty"].value
     assert json.loads(download(desk, "json"))["job"]["previous"] == "last-year.json"
     desk.compare("notes.json", b"{}")
     assert ">notes.json is not a gpkit calibration" in problems(desk)["uncertainty"]

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpkit.calibration.previous import years_to_tolerance
 from gpkit.calibration.structure import RISING
+from gpkit.derived import is_settled
 from gpkit.report import numbers
 from gpkit.report.context import Context
 from gpkit.report.document import Block, Cell
@@ -60,7 +61,7 @@ def _settling(c: Context) -> str:
     settling, within = c.result.settling, numbers.with_unit(numbers.exact(c.job.settled_within or 0.0), c.y)
     assert settling
     start, end = (each[0] for each in c.x_range)
-    if settling.findings:
+    if not is_settled(settling):
         return c.say("answers.not_settled", within=within, end=c.setting(end))
     # Dates and clock times count from the first reading. Other times are stated as the file has them.
     times = np.ravel([settling.mean, *settling.interval(c.job.level)])
@@ -68,7 +69,8 @@ def _settling(c: Context) -> str:
     width = max(times[2] - times[1], np.ptp(c.x_range) / (60 if c.x.is_date else 1) / 200)
     unit = c.say("answers.minutes") if c.x.is_date else f"\u00a0{c.x.unit}" * bool(c.x.unit)
     best, low, high = (numbers.matched(each, width).text + unit for each in times)
-    return c.say("answers.settled", within=within, best=best, low=low, high=high)
+    drifting = (c.say("answers.drifting", size=c.size(each.value or 0.0)) for each in settling.findings)
+    return c.say.sentences(c.say("answers.settled", within=within, best=best, low=low, high=high), *drifting)
 
 
 def _since_last_time(c: Context) -> Iterator[str]:
@@ -76,7 +78,7 @@ def _since_last_time(c: Context) -> Iterator[str]:
     assert change
     at = int(np.nanargmax(np.abs(change.normalised)))
     yield say(
-        "answers.changed" if abs(change.normalised[at]) > 1 else "answers.unchanged",
+        "answers.changed" if change.is_clear(c.job.level) else "answers.unchanged",
         previous=_previous(c),
         change=numbers.plus_minus(change.change[at], change.expanded[at], c.indication),
         point=numbers.with_unit(c.set_points(change.points.reference[[at]])[0].text, c.reference),

@@ -66,13 +66,17 @@ def _coefficients(c: Context, equation: Equation) -> Listing:
     correlation = np.divide(
         covariance, np.outer(u, u), out=np.full_like(covariance, np.nan), where=np.outer(u, u) > 0
     )
+    least = np.nanmin(np.linalg.eigvalsh(np.nan_to_num(correlation) + np.diag(u == 0)))
+    places = int(
+        np.clip(2 - np.log10(max(least, 1e-12)), 3, 12)
+    )  # or a u worked out from them would be wrong
     table = Columns(c)
     table.add(c.say("equation.coefficient"), map(Cell, symbols), is_text=True)
     table.add(c.say("equation.value"), _written(equation))
     table.add(c.say("budget.size"), (numbers.significant(each, 3) for each in u))
     for at, symbol in enumerate(symbols[:-1]):
         below = np.where(np.arange(len(u)) > at, correlation[:, at], np.nan)
-        table.add(c.say("equation.correlation", name=symbol), (numbers.fixed(each, 4) for each in below))
+        table.add(c.say("equation.correlation", name=symbol), (numbers.fixed(each, places) for each in below))
     return table.table(c.say("equation.caption"))
 
 
