@@ -1,6 +1,6 @@
 """The time that reports take, as whole processes, on simulated data.
 
-python -m benchmarks.reporting [formats] [apply] [long] [fleet]
+python -m benchmarks.reporting [formats] [apply] [table] [long] [fleet]
 """
 
 import os
@@ -64,6 +64,20 @@ def formats(folder):
 def apply(folder):
     save(folder / "readings.csv", "Reading [°C]", np.random.default_rng(1).uniform(-15, 115, 10**6))
     show("apply, a million readings to CSV", *run(folder, *gpkit("apply bath.json readings.csv -o out.csv")))
+    samples = np.column_stack([np.arange(10**6) // 4, np.random.default_rng(1).normal(50, 0.02, 10**6)])
+    save(folder / "samples.csv", "Sample,Reading [°C]", samples, ("%d", "%.4f"))
+    show(
+        "the same, as means of four",
+        *run(folder, *gpkit("apply bath.json samples.csv --by Sample -o out.csv")),
+    )
+
+
+def table(folder):
+    for error in ("1e-3", "1e-8"):
+        show(
+            f"a C header to within {error}",
+            *run(folder, *gpkit(f"table bath.json --max-error {error} -o t.h")),
+        )
 
 
 def long(folder):
@@ -81,7 +95,7 @@ def fleet(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (formats, apply, long, fleet)}
+    parts = {part.__name__: part for part in (formats, apply, table, long, fleet)}
     with tempfile.TemporaryDirectory() as name:
         save(Path(name, "bath.csv"), HEADER, thermometer(60))
         run(Path(name), *gpkit("report bath.csv -o bath.json -o bath.pdf"))
