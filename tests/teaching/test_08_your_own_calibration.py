@@ -1,86 +1,42 @@
-"""Lesson 8's form, driven as a user drives it."""
+"""Lesson 8's form: its steps, and what it says."""
 
 import html
 import json
-import os
-import shutil
-from pathlib import Path
+import re
 
-import numpy as np
 import openpyxl
 import pytest
-from lab_browser import CHROMIUM, browser_page, jupyter_lab, run_all
+from test_08_driver import (
+    ROWS,
+    asked,
+    choose,
+    click,
+    csv,
+    download,
+    open_desk,
+    problems,
+    saved_job,
+    unused,
+    upload,
+)
 
+from gpkit.calibration.job import Job
+from gpkit.calibration.job_file import make_job
 from gpkit.cli import main
-from gpkit.teaching.desk import Desk
+from gpkit.teaching.desk.entries import BoxError, boxes_of, keys_of, value_of, written
+from gpkit.teaching.desk.fields import FIELDS, section_of
+from gpkit.teaching.desk.messages import in_labels
 
-NOISE = np.random.default_rng(0).normal(0, 0.02, 12)
-ROWS = [(10 + 5 * i, round(10.2 + 5.03 * i + NOISE[i], 3)) for i in range(12)]
-
-
-def csv(header="Reference (°C),Reading (°C)", row="{x},{y}"):
-    lines = (row.format(x=x, y=y, i=i + 1, z=i * 7 % 5) for i, (x, y) in enumerate(ROWS))
-    return "\n".join([header, *lines]).encode()
-
-
-@pytest.fixture(scope="module")
-def shared_desk():
-    desk = Desk()
-    desk.picture.handle({"kind": "resize", "pixels": 450})  # small frames keep these tests quick
-    return desk
+JARGON = re.compile(r"--[a-z]|`|gpkit (template|report)|[a-z]_[a-z]")
 
 
 @pytest.fixture
-def desk(shared_desk, monkeypatch):
-    desk = shared_desk
-    upload(desk, b"")  # with no table, clearing the boxes fits nothing
-    choose(desk, reference_u="", resolution="", at="", tolerance="", model="line")
-    desk.form.details["client"]["name"].value = ""
-    desk.reading.selected_index = None
-    desk.sent = []
-    monkeypatch.setattr(desk.transfer, "send", lambda message, data=None: desk.sent.append((message, data)))
-    return desk
-
-
-def upload(desk, data, name="bath.csv"):
-    for start in range(0, max(len(data), 1), 100):
-        piece = {"name": name, "size": len(data), "start": start}
-        desk.transfer.take_piece(None, piece, [memoryview(data[start : start + 100])])
-
-
-def download(desk, suffix):
-    desk.sent.clear()
-    desk.download(suffix)
-    assert not problems(desk)
-    return desk.sent[0][1][0]
-
-
-def problems(desk):
-    return {step: html.unescape(problem.value) for step, problem in desk.problems.items() if problem.value}
-
-
-def asked(desk):
-    return {key for key, control in desk.form.settings.items() if "gpkit-asked" in control._dom_classes}
-
-
-def choose(desk, **values):
-    for key, value in values.items():
-        desk.form.settings[key].value = value
-
-
-def click(desk, line):
-    picture = desk.picture
-    picture.handle({"kind": "press", "at": picture.canvas.handles[picture.lines.tolist().index(line)]})
-    assert picture.canvas.error == ""
-
-
-def unused(desk):
-    return desk.report.result.data.lines[~desk.report.result.used].tolist()
+def desk(tmp_path):
+    return open_desk(tmp_path / "jobs")
 
 
 def test_the_steps_on_the_warming_sensor(desk):
-    choose(desk, model="")
-    desk.example.value = "Sensor warming up (simulated)"
+    desk.keeper.menu.value = "Sensor warming up (simulated)"
     assert unused(desk) == [23, 46]
     before = desk.report.context.headline.one_reading.budget.expanded.mean()
     click(desk, 23)
@@ -96,8 +52,8 @@ def test_the_steps_on_the_warming_sensor(desk):
 
 
 def test_the_steps_on_the_thermometer(desk, prose):
-    desk.example.value = "Thermometer (the GUM)"
-    choose(desk, reference_u="0.005")
+    desk.keeper.menu.value = "Thermometer (the GUM)"
+    choose(desk, model="line", reference_u="0.005")
     assert desk.report.result.last.stated.span.budget.expanded.min() > 1.96 * 0.005
     assert "0.2, then 0.175, then 0.1" in prose("08_your_own_calibration")
     for tolerance, verdict in {"0.2": "pass", "0.175": "conditional-pass", "0.1": "fail"}.items():
@@ -110,7 +66,7 @@ def test_the_steps_on_the_thermometer(desk, prose):
 
 def test_it_gives_what_the_command_line_gives(desk, tmp_path):
     upload(desk, csv())
-    choose(desk, reference_u="0.005", at="20, 40")
+    choose(desk, model="line", reference_u="0.005", at="20, 40")
     desk.first.value, desk.last.value = 5, 4
     desk.choose_lines(False)
     (tmp_path / "bath.csv").write_bytes(csv())
@@ -119,12 +75,6 @@ def test_it_gives_what_the_command_line_gives(desk, tmp_path):
         main(["report", str(tmp_path / "bath.csv"), *options.split(), "-o", str(tmp_path / "out.json")]) == 0
     )
     assert json.loads(download(desk, "json")) == json.loads((tmp_path / "out.json").read_bytes())
-
-    desk.form.details["client"]["name"].value = "A client"
-    upload(desk, csv(), "next.csv")
-    saved = json.loads(download(desk, "json"))
-    assert desk.sent[0][0]["name"] == "next-report.json"
-    assert (saved["excluded_rows"], saved["job"]["client"]) == ([], {"name": "A client"})
 
 
 def test_each_doubt_shows_beside_the_control_that_settles_it(desk):
@@ -138,10 +88,10 @@ def test_each_doubt_shows_beside_the_control_that_settles_it(desk):
         assert list(problems(desk)) == [step]
         assert asked(desk) >= answers.keys()
         assert desk.report is None and all(button.disabled for button in desk.outputs)
-        assert step != "file" or desk.reading.selected_index == 0
+        assert step != "file" or desk.page.folds["reading"].selected_index == 0
         choose(desk, **answers)
         assert not problems(desk) and not asked(desk)
-        assert None not in [desk.form.reading[key].index for key in ("sheet", "decimal", "date_order")]
+        assert None not in [desk.form.controls[key].index for key in ("sheet", "decimal", "date_order")]
         assert desk.report.model.used.sum() == 12 and desk.picture.canvas.error == ""
 
 
@@ -150,7 +100,7 @@ def test_bad_input_gets_a_message_and_can_be_put_right(desk):
         upload(desk, data)
         assert message in problems(desk)["file"]
     upload(desk, csv())
-    for typed in ("0,005", "-1"):
+    for typed in ("5 mK", "-1"):
         choose(desk, reference_u=typed)
         assert list(problems(desk)) == ["uncertainty"] and asked(desk) == {"reference_u"}
     choose(desk, reference_u="")
@@ -171,7 +121,7 @@ def test_another_sheet_and_a_further_input(desk, tmp_path):
             sheet.append([*row, 20 + i * 7 % 5][: 2 + extra])
     book.save(tmp_path / "book.xlsx")
     upload(desk, (tmp_path / "book.xlsx").read_bytes(), "book.xlsx")
-    assert "--sheet" in problems(desk)["file"]
+    assert "“Sheet”" in problems(desk)["file"]
     choose(desk, sheet="Sheet")
     click(desk, 3)
     choose(desk, sheet="Second", further=["Room"])
@@ -182,44 +132,159 @@ def test_another_sheet_and_a_further_input(desk, tmp_path):
 def test_users_text_stays_text(desk):
     odd = r"<b>a</b> $\x$"
     upload(desk, csv(f"{odd},Reading"), f"{odd}.csv")
-    desk.form.details["client"]["name"].value = odd
+    choose(desk, client__name=odd)
     assert odd not in download(desk, "html").decode()
-    shown = "".join(note.value for note in desk.notes.values())
+    shown = "".join(note.value for note in desk.page.notes.values())
+    upload(desk, csv(), "next.csv")
+    choose(desk, lab__name=odd, missing=odd)
+    upload(desk, csv(f"{odd},Reading"), "last.csv")
+    choose(desk, missing=odd)
+    shown += desk.keeper.status.value + desk.form.echoes["missing"].value
     assert odd not in shown and html.escape(odd) in shown
     assert desk.picture.canvas.error == "" and odd in desk.picture.below.get_xlabel()
     choose(desk, resolution=odd)
-    assert html.escape(odd) in desk.problems["uncertainty"].value
+    assert html.escape(odd) in desk.page.problems["uncertainty"].value
 
 
 def test_tables_samples_and_last_years_calibration(desk):
     upload(desk, csv())
     desk.compare("last-year.json", download(desk, "json"))
-    assert "no clear change" in desk.notes["uncertainty"].value
+    assert "no clear change" in desk.page.notes["uncertainty"].value
     assert json.loads(download(desk, "json"))["job"]["previous"] == "last-year.json"
     desk.compare("notes.json", b"{}")
     assert ">notes.json is not a gpkit calibration" in problems(desk)["uncertainty"]
     desk.compare("", b"")
     desk.tabulate("h")
     assert b"double gpkit_convert(double reading)" in desk.sent[-1][1][0]
-    desk.form.new_readings["by"].value = "Sample"
+    choose(desk, new__by="Sample")
     desk.convert("new.csv", b"Sample,Signal\nA,5.0\nA,5.2\n")
     assert desk.sent[-1][1][0].splitlines()[1].startswith(b"A,2,5.1,")
 
 
-@pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="Chromium is not on PATH.")
-def test_upload_and_download_in_a_browser(tmp_path):
-    name = "08_your_own_calibration.ipynb"
-    shutil.copy(Path(__file__).parents[2] / "notebooks" / name, tmp_path)
+@pytest.mark.parametrize(
+    ("key", "text", "understood"),
+    [
+        ("reference_u", "0,005", "0.005"),
+        ("reference_u", "０．５", "0.5"),
+        ("at", "20,5; 30", "20.5; 30"),
+        ("at", "20, 25", "20; 25"),
+        ("at", "20,25,30", "20; 25; 30"),
+        ("at", "20.5,30", "20.5; 30"),
+        ("at", "−5 & 1.5", "-5 & 1.5"),
+        ("at", "2024-03-01,2024-04-01", "2024-03-01; 2024-04-01"),
+        ("tolerance", "0,1+0,5%", "0.1+0.5%"),
+        ("tolerance", "−0,1:0,3", "-0.1:0.3"),
+        ("nominal", "0=4,10=20", "0=4; 10=20"),
+        ("nominal", "0=4,5; 10=20", "0=4.5; 10=20"),
+    ],
+)
+def test_typed_values_are_read_as_meant(key, text, understood):
+    assert written(key, value_of(key, text)) == understood
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "question"),
+    [
+        *(("at", text, "decimal mark?") for text in ("20,5", "20,5,30,5", "20,5, 30,5", "1,000,2,000")),
+        ("missing", "-999,9", "decimal mark?"),
+        ("full_scale", "1,250", "1.250 or 1250?"),
+        ("tolerance", "-0.1+0.3", "write -0.1:0.3"),
+        ("tolerance", "-0,1/+0,3", "write -0,1:0,3"),
+        ("tolerance", "1,000", "1.000 or 1000?"),
+        ("nominal", "0=4,5,10=20", "pairs"),
+        ("k", "nan", "not a number"),
+    ],
+)
+def test_what_could_mean_two_things_gets_a_question(key, text, question):
+    with pytest.raises(BoxError, match=re.escape(question)):
+        value_of(key, text)
+
+
+def test_values_are_echoed_with_their_units(desk):
+    upload(desk, csv())
+    choose(desk, model="line", reference_u="0,005", tolerance="0,6", at="20,5; 30")
+    echoed = {key: " ".join(echo.value.split()) for key, echo in desk.form.echoes.items() if echo.value}
+    assert echoed == {
+        "reference_u": "Read as 0.005 °C",
+        "tolerance": "Read as ±0.6 °C",
+        "at": "Read as 20.5; 30 °C (2 values)",
+    }
+    assert [point["x"] for point in json.loads(download(desk, "json"))["points"]] == [20.5, 30]
+    choose(desk, at="20,5")
+    assert asked(desk) == {"at"} and desk.report is None and not desk.form.echoes["at"].value
+
+
+def test_every_key_of_a_job_has_a_box_that_gives_it_back():
+    own_controls = {"include", "exclude", "previous"}
+    assert set(Job.__struct_fields__) - set(map(section_of, FIELDS)) == own_controls | {"by"}
+    job = make_job(
+        **{"x": ["A", "B"], "y": ["C", "D"], "header": 0, "missing": ["-999"], "transform": {"y": "log"}},
+        **{"tolerance": "0.1+0.2%FS", "nominal": "0=4,10=20", "at": ["20;1.5"], "details": True, "k": 2},
+        type_b=[{"name": "Bath", "half_width": 1e-05}, {"name": "Meter", "u": 0.0, "percent": True}],
+        standards=[{"name": "First"}, {"name": "Second", "serial": "007"}],
+    )
+    assert make_job(**keys_of(boxes_of(job))) == job
+
+
+def test_messages_speak_in_the_forms_labels(desk):
+    upload(desk, csv())
+    choose(desk, model="line")
+    for boxes, named in [
+        ({"reference_u": "-1"}, {"reference_u"}),
+        ({"k": "2", "level": "0.99"}, {"k", "level"}),
+        ({"reference_u": "1", "reference_u_column": "Reading"}, {"reference_u", "reference_u_column"}),
+        ({"tolerance": "1", "nominal": "3"}, {"nominal"}),
+        ({"type_b.0.u": "1"}, {"type_b.0.name"}),
+        ({"type_b.0.name": "Bath", "type_b.0.u": "-1"}, {"type_b.0.u"}),
+        ({"type_b.0.name": "Bath"}, set()),
+    ]:
+        choose(desk, **boxes)
+        assert asked(desk) == named
+        assert not JARGON.search(problems(desk)["uncertainty"])
+        assert all(desk.form.fields[key].label in problems(desk)["uncertainty"] for key in named)
+        choose(desk, **dict.fromkeys(boxes, ""))
+    desk.compare("notes.json", b"{}")
+    assert not JARGON.search(problems(desk)["uncertainty"])
+    assert in_labels('No column "a --x". Give --y.') == ('No column "a --x". Give “Result (y)”.', ["y"])
+
+
+def test_nothing_stale_stays_on_show(desk):
+    upload(desk, csv())
+    for edit in ({"model": "line"}, {"client__name": "A client"}, {"details": "yes"}):
+        desk.preview()
+        assert "<iframe" in desk.page.notes["report"].value
+        choose(desk, **edit)
+        assert not desk.page.notes["report"].value
+    choose(desk, k="2")
+    assert desk.page.folds["budget"].titles[0].endswith("(1 set)")
+
+
+def test_exclusions_belong_to_their_result_column(desk):
+    upload(desk, csv("Reference,A,B", "{x},{y},{y}{z}"))
+    choose(desk, model="line", x="Reference", y="A")
+    click(desk, 5)
+    choose(desk, y="B")
+    assert unused(desk) == []
+    choose(desk, y="A")
+    assert unused(desk) == [5]
+
+
+def test_a_worse_verdict_over_the_whole_range_is_shown(desk):
+    rows = (f"{i},{0.01 * i + 0.02 * (i * 7 % 5 - 2):.3f}" for i in range(40))
+    upload(desk, "\n".join(["Time (s),Error (mV)", *rows]).encode())
+    choose(desk, model="line", tolerance="0.413")
+    assert "Verdict: Pass" in desk.page.notes["uncertainty"].value
+    assert "“conditional pass”" in desk.page.notes["uncertainty"].value
+
+
+def test_the_printed_command_works_on_the_downloaded_file(desk, tmp_path, monkeypatch):
+    upload(desk, csv())
+    choose(desk, model="line", client__name="A client", details="yes")
+    page = download(desk, "html").decode()
+    assert "calibration.json" not in page and "gpkit apply bath-report.json" in page
+    monkeypatch.chdir(tmp_path)
+    saved = download(desk, "json")
+    (tmp_path / desk.sent[0][0]["name"]).write_bytes(saved)
     (tmp_path / "bath.csv").write_bytes(csv())
-    with jupyter_lab(tmp_path) as (url, token), browser_page() as page:
-        page.goto(f"{url}lab/tree/{name}?token={token}")
-        run_all(page)
-        with page.expect_file_chooser() as chooser:
-            page.get_by_role("button", name="Upload a file").click()
-        chooser.value.set_files(tmp_path / "bath.csv")
-        page.get_by_text("12 of 12 readings used").wait_for()
-        page.locator(".gpkit-desk .widget-tab input").first.fill("A client")
-        with page.expect_download() as sent:
-            page.get_by_role("button", name="Download calibration").click()
-        saved = json.loads(sent.value.path().read_bytes())
-    assert (saved["n_used"], saved["job"]["client"]) == (12, {"name": "A client"})
+    assert main([*re.search(r"gpkit (report [^<]*) -o", page)[1].split(), "-o", "again.json"]) == 0
+    assert json.loads((tmp_path / "again.json").read_bytes())["job"] == saved_job(desk)

@@ -1,6 +1,5 @@
 """From a file to a report, step by step. The numbers come from `make_report`, as the command line's do."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,92 +8,80 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from gpkit import datasets
 from gpkit.errors import InputError
 from gpkit.report import Report, make_report
 from gpkit.tables import Table, TableError, read_table
 from gpkit.tables.errors import SheetError
 from gpkit.teaching.desk import notices
-from gpkit.teaching.desk.form import Form, filled, menu
+from gpkit.teaching.desk.entries import BoxError, keys_of
+from gpkit.teaching.desk.fields import IDENTITY, READING, section_of
+from gpkit.teaching.desk.form import Form, row
+from gpkit.teaching.desk.jobs import EXAMPLES, Jobs, Opened
+from gpkit.teaching.desk.keeper import Keeper
+from gpkit.teaching.desk.messages import in_labels
+from gpkit.teaching.desk.page import STEP_OF, Page
 from gpkit.teaching.desk.picture import Picture
+from gpkit.teaching.desk.store import FOLDER, UNPLACED, Record, Store, Work, lab_of
 from gpkit.teaching.desk.transfer import Transfer
-from gpkit.teaching.desk.uses import Uses
+from gpkit.teaching.desk.uses import Download, Uses
 from gpkit.teaching.widgets.explorer import Control
 
-EXAMPLES = {
-    "Sensor warming up (simulated)": datasets.sensor_warmup,
-    "Thermometer (the GUM)": datasets.gum_thermometer,
-    "Ozone monitor (NIST)": datasets.norris,
-}
-STEPS = {
-    "file": "1. Open your file",
-    "columns": "2. Pick the columns",
-    "fit": "3. Check the fit",
-    "uncertainty": "4. Add what the readings cannot show",
-    "report": "5. Fill in the details, and download",
-    "use": "6. Put the calibration to use, if you wish",
-}
 FORMATS = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel", "json": "calibration (JSON)"}
 TABLES = {"csv": "CSV", "xlsx": "Excel", "h": "C header"}
+USES = ("lookup", "new")
+WITHOUT_FIT = (*IDENTITY, *USES, "details")
 
 
 class Desk:
-    """Shows itself in a notebook. `report` is the current fit, or None while a message stands."""
+    """Shows itself in a notebook. `report` is the current fit, or None while a message stands.
 
-    def __init__(self) -> None:
+    Jobs are saved in `folder`, and it opens on the last one.
+    """
+
+    def __init__(self, folder: str | Path = FOLDER) -> None:
         self.table: Table | None = None
         self.report: Report | None = None
-        self.choices: dict[int, bool] = {}  # line: whether the user wants it used
-        self.credit = ""  # only an example has one
         self._is_working = False
-        self.form, self.picture = Form(), Picture(self.toggle)
-        self.problems = {step: widgets.HTML() for step in STEPS}
-        self.notes = {step: widgets.HTML() for step in STEPS}
-        self.transfer = Transfer("Upload a file", self.open, partial(self._complain, "file"))
-        self.uses, self.previous = Uses(), ""
-        self.earlier = Transfer(
-            "Compare with a saved calibration", self.compare, partial(self._complain, "uncertainty")
-        )
-        self.forget = _button("Stop comparing", self.compare, "", b"")
-        self.converter = Transfer("Convert a file of readings", self.convert, partial(self._complain, "use"))
-        self.tables = [_button(f"Lookup table: {name}", self.tabulate, kind) for kind, name in TABLES.items()]
-        self.example = menu("or open an example", *((name, name) for name in EXAMPLES))
-        self.first, self.last = (
-            widgets.IntText(2, description=word, layout={"width": "165px"}) for word in ("Lines", "to")
-        )
-        self.outputs = [
-            _button(f"Download {name}", self.download, suffix) for suffix, name in FORMATS.items()
-        ]
-        self.outputs.append(_button("Preview", self.preview))
-        form = self.form
-        self.reading = widgets.Accordion(
-            [_row(*form.reading.values())], titles=["How the file is read (only if a message asks)"]
-        )
-        self.controls = {
-            "file": form.reading,
-            "columns": form.columns,
-            "fit": form.fit,
-            "uncertainty": form.uncertainty | form.questions,
-            "report": {"lang": form.lang},
-        }
-        self.widget = self._laid_out()
-        for step, controls in self.controls.items():
-            for key, control in controls.items():
-                control.observe(partial(self._changed, step, key), "value")
-        self.example.observe(lambda _: self._open_example(), "value")
-        self._open_example()
+        self.form, self.picture, self.uses = Form(self._changed), Picture(self.toggle), Uses()
+        self.store = Store(Path(folder).absolute())
+        self.jobs = Jobs(self.store, self.uses.keep)
+        self.keeper = Keeper(self.jobs, self.reopen)
+        self.page = Page(self.form, self._own_controls())
+        self.widget = self.page.widget
+        saved = self.store.jobs()
+        self.reopen(str(saved[0].path) if saved else next(iter(EXAMPLES)))
 
-    def open(self, name: str, data: bytes, credit: str = "") -> None:
-        """What belonged to the last file is forgotten. The typed uncertainties and details stay."""
+    @property
+    def record(self) -> Record:
+        return self.keeper.work.record
+
+    @property
+    def name(self) -> str:
+        return self.record.file.name if self.record.file else ""
+
+    @property
+    def choices(self) -> dict[int, bool]:
+        """Line: whether the user wants it used. Each sheet, table and result column has its own."""
+        return self.record.choices.get(UNPLACED) or self.record.choices.setdefault(self._result_name(), {})
+
+    def open(self, name: str, data: bytes) -> None:
+        """Readings, a saved calibration or a job file."""
         with self._working("file"):
-            if self.credit:  # a practice value must not reach a real report
-                self.form.forget_settings()
-            self.name, self.data, self.credit = name, data, credit
-            if not credit:
-                self.example.index = None
-            self.choices, self.previous = {}, ""
-            self.form.forget_file()
-            self._fit(read=True)
+            self._begin(self.jobs.uploaded(name, data, self.keeper.work))
+
+    def reopen(self, name: str) -> None:
+        """An example, or the path of a saved job."""
+        with self._working("file"):
+            self._begin(self.jobs.chosen(name))
+
+    def copy_namesake(self) -> None:
+        """Not its choices of lines, which a correction may have moved."""
+        with self._working("file"):
+            if other := self.jobs.namesake(self.keeper.work):
+                record = Record(self.record.file, other.record.boxes, previous=other.record.previous)
+                said = f"The entries are from the earlier {self.name}. Choose again any lines to exclude."
+                self._begin((Work(record), said))
+                self.copier.layout.display = "none"
 
     def toggle(self, line: int) -> None:
         """Overrule the fit about one reading or, if that is done already, hand it back."""
@@ -104,157 +91,201 @@ class Desk:
             if self.choices.pop(line, None) is None:
                 self.choices[line] = line not in self.report.result.data.lines[self.report.result.used]
             self.first.value = self.last.value = line
-            self._fit()
+            self._refit()
 
     def choose_lines(self, use: bool | None) -> None:
         """For the lines in the two boxes. None undoes every choice."""
         with self._working("fit"):
             if use is None:
-                self.choices = {}
+                self.choices.clear()
             elif self.table:
                 low, high = sorted((self.first.value, self.last.value))
                 lines = [line for line in self.table.lines.tolist() if low <= line <= high]
                 if not lines:
                     raise InputError(f"There are no data on lines {low} to {high}.")
-                self.choices |= dict.fromkeys(lines, use)
-            self._fit()
-
-    def download(self, suffix: str) -> None:
-        with self._working("report"):
-            self._send("report", f"{Path(self.name).stem}-report.{suffix}", self._finished().render(suffix))
+                self.choices.update(dict.fromkeys(lines, use))
+            self._refit()
 
     def compare(self, name: str, data: bytes) -> None:
         """With an earlier calibration's JSON or, without a name, with none."""
         with self._working("uncertainty"):
-            self.previous = name and str(self.uses.keep(name, data))
-            self._fit()
+            self.record.previous = self.store.take(name, data) if name else None
+            self._refit()
 
-    def tabulate(self, suffix: str) -> None:
-        with self._working("use"):
-            path = self.uses.table(self._finished(), Path(self.name).stem, suffix, filled(self.form.lookup))
-            self._send("use", path.name, path.read_bytes())
-
-    def convert(self, name: str, data: bytes) -> None:
-        with self._working("use"):
-            readings, choices = self.uses.keep(name, data), filled(self.form.new_readings)
-            path = self.uses.values(self._finished(), Path(self.name).stem, readings, choices)
-            self._send("use", path.name, path.read_bytes())
+    def download(self, suffix: str) -> None:
+        with self._working("report"):
+            report = self._finished()
+            self._send("report", report.file_name(suffix), report.render(suffix))
 
     def preview(self) -> None:
         with self._working("report"):
-            self.notes["report"].value = self._finished()._repr_html_()
+            self.page.notes["report"].value = self._finished()._repr_html_()
+
+    def tabulate(self, suffix: str) -> None:
+        with self._working("use", "lookup"):
+            path = self.uses.table(self._finished(), suffix, self._keys("lookup").get("lookup", {}))
+            self._send("use", path.name, path.read_bytes())
+
+    def convert(self, name: str, data: bytes) -> None:
+        with self._working("use", "new"):
+            readings, choices = self.uses.keep(name, data), self._keys("new").get("new", {})
+            path = self.uses.values(self._finished(), readings, choices)
+            self._send("use", path.name, path.read_bytes())
 
     def _send(self, step: str, name: str, data: bytes) -> None:
         self.transfer.download(name, data)
-        self.notes[step].value = notices.tagged("p", f"Sent {name} to your browser's downloads.")
+        self.page.notes[step].value = notices.tagged("p", f"Sent {name} to your browser's downloads.")
 
-    def _open_example(self) -> None:
-        if self.example.value:
-            example = EXAMPLES[self.example.value]()
-            self.open(example.path.name, example.path.read_bytes(), example.credit)
-
-    def _changed(self, step: str, key: str, _change: object) -> None:
-        if not self._is_working:
-            with self._working(step):
-                if key == "sheet":
-                    self.choices = {}  # they were another sheet's lines
-                self._fit(read=step == "file")
-
-    def _make(self, **identity: Any) -> Report:
-        lines: dict[str, Any] = {
-            key: sorted(line for line, use in self.choices.items() if use == wanted)
-            for key, wanted in (("include", True), ("exclude", False))
-        }
-        options = self.form.options() | {"previous": self.previous or None}
-        return make_report(self.data, name=self.name, **options, **lines, **identity)
-
-    def _finished(self) -> Report:
-        identity = self.form.identity()
-        if self.credit:
-            details = identity.setdefault("report", {})
-            details["remarks"] = f"{details.get('remarks', '')} Example data: {self.credit}".strip()
-        return self._make(**identity)
-
-    def _fit(self, read: bool = False) -> None:
-        """Whatever fails, nothing of the last result is left on show or on offer."""
-        self.report = None
-        self.notes["report"].value = self.notes["use"].value = ""
-        self.forget.layout.display = None if self.previous else "none"
+    def _begin(self, opened: Opened) -> None:
+        work = opened[0]
+        self.keeper.begin(*opened)
+        self.data, self.table = self.store.data(work.record.file), None
+        work.is_waiting = self.data is None
+        self.form.fill(work.record.boxes)
+        is_corrected = work.path is None and self.jobs.namesake(work)
+        self.copier.layout.display = None if is_corrected else "none"
+        self.copier.description = f"Use the entries of the earlier {self.name}"
         try:
-            if read or self.table is None:
-                self.table, self.notes["file"].value = None, ""
-                self.table = read_table(self.data, self.name, **self.form.reading_options())
-                self.notes["file"].value = notices.about_table(self.table, self.credit)
-                self.form.offer(self.table)
-            self.report = self._make()
+            self._fit()
+        finally:  # a wrong file, for which nothing is typed yet, is not worth a copy
+            is_first_lab = work.path is None and not self.jobs.lab() and bool(lab_of(work.record.boxes))
+            self._save(job=self.table is not None or work.is_waiting, lab=is_first_lab)
+            self.keeper.list_jobs()
+
+    def _changed(self, key: str) -> None:
+        if self._is_working:
+            return
+        self._save(lab=section_of(key) == "lab")
+        if section_of(key) not in WITHOUT_FIT:
+            with self._working(STEP_OF[self.form.group_of[key]]):
+                if key in READING:
+                    self.table = None
+                self._fit(forget=key in READING)
+        self._show_entries()
+
+    def _refit(self) -> None:
+        self._save()
+        self._fit()
+
+    def _save(self, job: bool = True, lab: bool = False) -> None:
+        self.record.boxes = self.form.boxes()
+        self.record.choices = {scope: lines for scope, lines in self.record.choices.items() if lines}
+        self.keeper.save(job, lab)
+
+    def _result_name(self) -> str:
+        boxes, table = self.form.boxes(), self.table
+        if table is None:
+            return ""
+        keys = (boxes["y"], *boxes.get("replicates", ())) if "y" in boxes else ()
+        columns = sorted(table.column(str(key)).number for key in keys) or "automatic"
+        return f"sheet {table.sheet or 1}, table {boxes.get('table', 1)}, columns {columns}"
+
+    def _keys(self, *sections: str, but: tuple[str, ...] = ()) -> dict[str, Any]:
+        wanted = set(sections or map(section_of, self.form.controls)) - set(but)
+        return keys_of({key: text for key, text in self.form.boxes().items() if section_of(key) in wanted})
+
+    def _make(self, keys: dict[str, Any]) -> Report:
+        for key, wanted in (("include", True), ("exclude", False)):
+            keys[key] = sorted(line for line, use in self.choices.items() if use == wanted)
+        if previous := self.record.previous:
+            if (saved := self.store.data(previous)) is None:
+                raise InputError(f"Upload {previous.name} again in step 4, or stop comparing.")
+            keys["previous"] = str(self.uses.keep(previous.name, saved))
+        return make_report(self._readings(), name=self.name, **keys)
+
+    def _readings(self) -> bytes:
+        if self.data is None:
+            raise TableError(f"Now upload {self.name or 'the file'}, which holds the readings of this job.")
+        return self.data
+
+    def _finished(self) -> Download:
+        keys = self._keys(but=USES)
+        if credit := self.keeper.work.credit:
+            details = keys.setdefault("report", {})
+            details["remarks"] = f"{details.get('remarks', '')} Example data: {credit}".strip()
+        return Download.of(self._make(keys))
+
+    def _fit(self, forget: bool = False) -> None:
+        """Whatever fails, nothing of the last result is left on show or on offer."""
+        self.report, notes = None, self.page.notes
+        try:
+            if self.table is None:
+                notes["file"].value = ""
+                self.table = read_table(self._readings(), self.name, **self._keys(*READING))
+                notes["file"].value = notices.about_table(self.table, self.keeper.work.credit)
+                self.form.offer(self.table, forget)
+            self.report = self._make(self._keys(but=WITHOUT_FIT))
+            if UNPLACED in self.record.choices:
+                self.record.choices[self._result_name()] = self.record.choices.pop(UNPLACED)
         except SheetError as error:
             self.form.offer_sheets(error.sheets)
             raise
         finally:
-            self.notes["fit"].value = self.notes["uncertainty"].value = ""
+            notes["fit"].value = notes["uncertainty"].value = ""
             self.picture.show(self.report)
+            self._show_entries()
             for button in (*self.outputs, *self.tables):
                 button.disabled = self.report is None
-        self.notes["fit"].value = notices.about_fit(self.report)
-        self.notes["uncertainty"].value = notices.about_uncertainty(self.report)
+        notes["fit"].value = notices.about_fit(self.report)
+        notes["uncertainty"].value = notices.about_uncertainty(self.report)
+
+    def _show_entries(self) -> None:
+        """After any edit. A preview from before it would mislead."""
+        self.page.notes["report"].value = self.page.notes["use"].value = ""
+        self.form.echo(notices.echoes(self.form.boxes(), self.report))
+        self.page.count(bool(self.record.previous))
+        self.forget.layout.display = None if self.record.previous else "none"
 
     @contextmanager
-    def _working(self, step: str) -> Iterator[None]:
+    def _working(self, step: str, section: str = "") -> Iterator[None]:
         """Jupyter hides an error in a callback, so each is shown as a message."""
         self._is_working = True
         self.widget.add_class("gpkit-working")
-        for problem in self.problems.values():
-            problem.value = ""
-        for control in self.form.settings.values():
-            control.remove_class("gpkit-asked")
+        self.page.clear()
         try:
             yield
+        except BoxError as error:
+            self.page.complain(step, f"“{self.form.fields[error.key].label}”: {error}", [error.key])
         except (InputError, OSError, MemoryError) as error:
-            is_unread = isinstance(error, TableError) and step not in ("fit", "uncertainty", "use")
-            self._complain("file" if is_unread else step, self.uses.without_folder(error))
+            is_unread = isinstance(error, TableError) and self.table is None
+            message, asked = in_labels(self.uses.without_folder(error), section)
+            self.page.complain("file" if is_unread else step, message, asked)
         except Exception as error:
-            self._complain(step, f"{type(error).__name__}: {error}")
+            self.page.complain(step, f"{type(error).__name__}: {error}", [])
         finally:
             self._is_working = False
             self.widget.remove_class("gpkit-working")
 
-    def _complain(self, step: str, message: str) -> None:
-        """Beside the controls that the message asks for, if it names any."""
-        asked = {option.replace("-", "_") for option in re.findall(r"(?:(?<!\S)--|at `)([a-z_-]+)", message)}
-        asked = set() if step == "use" else asked  # its options are for another file
-        for place, controls in reversed(self.controls.items()):
-            for key in asked & controls.keys():
-                controls[key].add_class("gpkit-asked")
-                step = place
-        if asked & self.form.reading.keys():
-            self.reading.selected_index = 0
-        self.problems[step].value = notices.problem(message)
+    def _own_controls(self) -> dict[str, list[Control]]:
+        """By the part of the page that they stand in."""
 
-    def _laid_out(self) -> Control:
-        form = self.form
+        def upload(label: str, action: Callable[[str, bytes], None], step: str) -> Transfer:
+            return Transfer(label, action, lambda message: self.page.complain(step, message, []))
+
+        self.transfer = upload("Upload a file", self.open, "file")
+        self.copier = _button("", self.copy_namesake)
+        self.forget = _button("Stop comparing", self.compare, "", b"")
+        self.first, self.last = (
+            widgets.IntText(2, description=word, layout={"width": "165px"}) for word in ("Lines", "to")
+        )
+        self.outputs = [_button(f"Download {name}", self.download, kind) for kind, name in FORMATS.items()]
+        self.outputs.append(_button("Preview", self.preview))
+        self.tables = [_button(f"Lookup table: {name}", self.tabulate, kind) for kind, name in TABLES.items()]
         choosing = (("Exclude", False), ("Include", True), ("Undo my choices", None))
-        details = [_row(*boxes.values()) for boxes in form.details.values()]
         buttons = [_button(word, self.choose_lines, use) for word, use in choosing]
-        tabs = widgets.Tab(details, titles=[name.capitalize() for name in form.details])
-        parts = {
-            "file": [_row(self.transfer, self.example), self.reading],
-            "columns": [_row(*form.columns.values())],
-            "fit": [self.picture.widget, _row(self.first, self.last, *buttons), _row(*form.fit.values())],
-            "uncertainty": [
-                _row(*form.uncertainty.values()),
-                _row(*form.questions.values(), self.earlier, self.forget),
+        adding = partial(_button, "Add another", self.form.add)
+        return {
+            "opening": [row(self.transfer, self.keeper.menu), self.keeper.status, row(self.copier)],
+            "picture": [self.picture.widget, row(self.first, self.last, *buttons)],
+            "type_b": [row(adding("type_b"))],
+            "questions": [
+                row(upload("Compare with a saved calibration", self.compare, "uncertainty"), self.forget)
             ],
-            "report": [tabs, form.lang, _row(*self.outputs)],
-            "use": [
-                _row(*form.lookup.values(), *self.tables),
-                _row(*form.new_readings.values(), self.converter),
-            ],
+            "standards": [row(adding("standards"))],
+            "pages": [row(*self.outputs)],
+            "lookup": [row(*self.tables)],
+            "new": [row(upload("Convert a file of readings", self.convert, "use"))],
         }
-        children = []
-        for step, heading in STEPS.items():
-            children += [widgets.HTML(notices.tagged("h4", heading)), *parts[step]]
-            children += [self.problems[step], self.notes[step]]
-        return widgets.VBox(children).add_class("gpkit-desk")
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
         """The live form, and a still of its picture for wherever there is no kernel."""
@@ -262,11 +293,7 @@ class Desk:
         return still | self.widget._repr_mimebundle_() | {"text/plain": still["text/plain"]}, metadata
 
 
-def _row(*controls: Control) -> Control:
-    return widgets.HBox(controls).add_class("gpkit-row")
-
-
 def _button(label: str, action: Callable[..., None], *arguments: object) -> Control:
-    button = widgets.Button(description=label, layout={"width": "auto"})
+    button = widgets.Button(description=label)
     button.on_click(lambda _: action(*arguments))
     return button

@@ -1,14 +1,19 @@
 """What the desk says, as HTML. Every word that a user or their file supplied is escaped here."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from html import escape
 
+from gpkit.errors import InputError
 from gpkit.report import Report
 from gpkit.report.sections import answers
 from gpkit.report.sections.findings import listed, that_matter
 from gpkit.report.sections.summary import cautions, lead
-from gpkit.report.sections.verdict import banner
+from gpkit.report.sections.verdict import banner, tolerance, weakest
 from gpkit.tables import Table
+from gpkit.teaching.desk.entries import value_of, written
+from gpkit.teaching.desk.fields import Boxes
+from gpkit.teaching.desk.messages import in_labels
 
 SHOWN_ROWS, SHOWN_COLUMNS = 3, 30
 
@@ -30,7 +35,9 @@ def about_table(table: Table, credit: str) -> str:
         *(tagged("td", *row) for row in cells),
     ]
     return (
-        tagged("p", f"{table.source}: {len(table):,} rows. {credit}", *table.notes())
+        tagged(
+            "p", f"{table.source}: {len(table):,} rows. {credit}", *(in_labels(n)[0] for n in table.notes())
+        )
         + f'<div class="gpkit-cells"><table>{"".join(f"<tr>{row}</tr>" for row in rows)}</table></div>'
     )
 
@@ -51,10 +58,38 @@ def about_uncertainty(report: Report) -> str:
     )
     verdict, answered = banner(c), _bullets(filter(None, answers.sentences(c)))
     result = f"Largest U: {c.largest_u}." + (f" Verdict: {verdict.title}." if verdict else "")
-    return (
-        tagged("p", taken)
-        + f"<p>{tagged('b', result)} {escape(verdict.text) if verdict else ''}</p>{answered}"
-    )
+    reasons = [verdict.text] if verdict else []
+    if verdict and c.result.whole_range_verdict not in (None, c.result.verdict):
+        whole_range = c.say(f"verdict.{c.result.whole_range_verdict}").lower()
+        key = "conformity.whole_range" + "_simple" * (c.job.rule == "simple")
+        reasons.append(c.say(key, verdict=whole_range, point=weakest(c)))
+    return tagged("p", taken) + f"<p>{tagged('b', result)} {escape(' '.join(reasons))}</p>{answered}"
+
+
+def echoes(boxes: Boxes, report: Report | None) -> dict[str, str]:
+    """Each typed value as it was understood, as plain text. Its unit is known once there is a fit."""
+    units = _units(report) if report else {}
+    texts = {}
+    for key, text in boxes.items():
+        with suppress(InputError):  # a message says what is wrong with it
+            value = value_of(key, text)
+            count = f" ({len(value)} value{'s' * (len(value) > 1)})" if isinstance(value, list) else ""
+            texts[key] = f"Read as {written(key, value)} {units.get(key, '')}".strip() + count
+    if report and report.context.job.tolerance:
+        texts["tolerance"] = f"Read as {tolerance(report.context)}"
+    return texts
+
+
+def _units(report: Report) -> dict[str, str]:
+    c = report.context
+    reference = c.x if c.roles.reference == "x" else c.y
+    return {
+        **dict.fromkeys(("reference_u", "floor"), reference.unit),
+        **dict.fromkeys(("noise_sd", "settled_within", "full_scale"), c.y.unit),
+        "resolution": (c.x if c.roles.reference == "y" else c.y).unit,
+        "at": c.x.unit * (len(c.inputs) == 1),
+        "reference_percent": "%",
+    }
 
 
 def _included(report: Report) -> list[str]:

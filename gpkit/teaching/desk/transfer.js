@@ -6,7 +6,10 @@ function initialize({ model }) {
   model.on("msg:custom", (message, buffers) => {
     if (message.kind !== "download") return;
     const href = URL.createObjectURL(new Blob(buffers));
-    Object.assign(document.createElement("a"), { href, download: message.name }).click();
+    // A host such as VS Code saves the file when it hears the click, so the link must be in the page.
+    const link = Object.assign(document.createElement("a"), { href, download: message.name, hidden: true });
+    document.body.appendChild(link).click();
+    link.remove();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   });
 }

@@ -4,10 +4,39 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import msgspec
+
 from gpkit.errors import InputError
 from gpkit.report import Report
 from gpkit.report.apply import apply
+from gpkit.report.command import SAVED_JOB, quoted
+from gpkit.report.document import Document, Paragraph
 from gpkit.report.table import make_table
+
+
+class Download(Report):
+    """A report whose printed commands name the calibration as the form sends it."""
+
+    @classmethod
+    def of(cls, report: Report) -> "Download":
+        saved = quoted(cls(report.result, "", ()).file_name("json"))
+        return cls(
+            report.result, report.command.replace(f"--job {SAVED_JOB}", f"--job {saved}"), report.inputs
+        )
+
+    def file_name(self, suffix: str, kind: str = "report") -> str:
+        return f"{PureWindowsPath(self.result.data.origin.file_name).stem}-{kind}.{suffix}"
+
+    def document(self, kind: str = "pdf") -> Document:
+        document = super().document(kind)
+        usual, ours = (f"gpkit apply {quoted(name)} " for name in (SAVED_JOB, self.file_name("json")))
+        blocks = [
+            msgspec.structs.replace(block, text=block.text.replace(usual, ours))
+            if isinstance(block, Paragraph) and block.text.startswith(usual)
+            else block
+            for block in document.blocks
+        ]
+        return msgspec.structs.replace(document, blocks=blocks)
 
 
 class Uses:
@@ -19,18 +48,18 @@ class Uses:
         path.write_bytes(data)
         return path
 
-    def table(self, report: Report, stem: str, suffix: str, sizes: dict[str, Any]) -> Path:
-        output = Path(self._folder.name, f"{stem}-table.{suffix}")
-        make_table(self._saved(report, stem), output, **sizes)
+    def table(self, report: Download, suffix: str, sizes: dict[str, Any]) -> Path:
+        output = Path(self._folder.name, report.file_name(suffix, "table"))
+        make_table(self._saved(report), output, **sizes)
         return output
 
-    def values(self, report: Report, stem: str, readings: Path, choices: dict[str, Any]) -> Path:
+    def values(self, report: Download, readings: Path, choices: dict[str, Any]) -> Path:
         output = readings.with_name(f"{readings.stem}-values.csv")
-        apply(self._saved(report, stem), readings, output, **choices)
+        apply(self._saved(report), readings, output, **choices)
         return output
 
     def without_folder(self, error: InputError | OSError | MemoryError) -> str:
         return str(error).replace(str(Path(self._folder.name, "_"))[:-1], "")
 
-    def _saved(self, report: Report, stem: str) -> Path:
-        return self.keep(f"{stem}-report.json", report.render("json"))
+    def _saved(self, report: Download) -> Path:
+        return self.keep(report.file_name("json"), report.render("json"))

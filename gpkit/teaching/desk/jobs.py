@@ -1,0 +1,113 @@
+"""Which job an upload belongs to. Each comes with a sentence that says what was carried over."""
+
+import copy
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from gpkit import datasets
+from gpkit.calibration.job_file import make_job
+from gpkit.calibration.loading import open_saved
+from gpkit.errors import InputError
+from gpkit.teaching.desk.entries import boxes_of
+from gpkit.teaching.desk.fields import REPEATED, Boxes, section_of
+from gpkit.teaching.desk.store import UNPLACED, Record, Store, Upload, Work, encoded
+
+EXAMPLES = {
+    "Sensor warming up (simulated)": datasets.sensor_warmup,
+    "Thermometer (the GUM)": datasets.gum_thermometer,
+    "Ozone monitor (NIST)": datasets.norris,
+}
+Opened = tuple[Work, str]
+BACK = "Your job is back as you left it."
+
+
+class Jobs:
+    def __init__(self, store: Store, keep: Callable[[str, bytes], Path]) -> None:
+        """`keep` puts an upload where the library can read it."""
+        self.store, self.keep = store, keep
+        self.last_lab: Boxes = {}  # for when it cannot be saved
+        self._examples: dict[str, Work] = {}
+        self._opened: dict[Upload | None, Work] = {}
+
+    def chosen(self, name: str) -> Opened:
+        """From the menu: an example, or the path of a saved job."""
+        if name in EXAMPLES:
+            example = EXAMPLES[name]()
+            upload = self.store.take(example.path.name, example.path.read_bytes())
+            work = self._examples.setdefault(name, Work(Record(upload, {}), example.credit))
+            work.record.boxes = _without(work.record.boxes, {"lab"}) | self.lab()
+            return work, "An example, for practice. It is not saved."
+        if not (saved := self.store.load(Path(name))):
+            raise InputError(f"{Path(name).name} can no longer be read.")
+        return saved, BACK
+
+    def uploaded(self, name: str, data: bytes, current: Work) -> Opened:
+        if Path(name).suffix.lower() in (".json", ".toml"):
+            return self._from_settings(name, data, current)
+        upload, waiting = self.store.take(name, data), current.record
+        if waiting.file is None or (waiting.file.sha256 == upload.sha256 and current.is_waiting):
+            waiting.file = upload
+            return current, "These readings have the entries that were waiting for them."
+        if earlier := self._earlier(upload):
+            return earlier, BACK
+        lab = self.lab()
+        carried = f"Only the lab's details are carried over: {', '.join(map(str, lab.values()))}."
+        return Work(Record(upload, lab)), f"A new job. {carried if lab else 'Nothing is carried over.'}"
+
+    def remember(self, work: Work) -> None:
+        if not work.credit:
+            self._opened[work.record.file] = work
+
+    def namesake(self, work: Work) -> Work | None:
+        """The job of another file of this name, which may be this one before a cell was corrected."""
+        file = work.record.file
+        others = (each for each in self.store.jobs() if each.record.file not in (None, file))
+        named = (each for each in others if file and each.record.file and each.record.file.name == file.name)
+        return None if work.credit else next(named, None)
+
+    def lab(self) -> Boxes:
+        saved = self.store.lab()
+        return dict(self.last_lab) if saved is None else saved
+
+    def _earlier(self, upload: Upload) -> Work | None:
+        """This form's own comes before another form's."""
+        own = self._opened.get(upload)
+        if own and own.on_disk != encoded(own.record):
+            return own
+        saved = [work for work in self.store.jobs() if work.record.file == upload]
+        return next((work for work in saved if own and work.path == own.path), saved[0] if saved else own)
+
+    def _from_settings(self, name: str, data: bytes, current: Work) -> Opened:
+        """Always a further job, so that what was typed stays in the menu."""
+        with suppress(ValueError, msgspec.DecodeError):
+            return Work(msgspec.json.decode(data, type=Record)), f"Opened {name}."
+        path, compared = self.keep(name, data), None
+        if path.suffix.lower() == ".json":
+            fields = open_saved(path)[0]
+            record = Record(msgspec.convert(fields["source"], Upload), {})
+            compared, earlier = fields["job"].get("previous"), record.file and self._earlier(record.file)
+            if earlier and earlier.record.previous and earlier.record.previous.name == compared:
+                record.previous, compared = earlier.record.previous, None
+        else:
+            record = Record(None, self.lab()) if current.credit else copy.deepcopy(current.record)
+        job = make_job(path)
+        if job.by is not None:
+            raise InputError(f"{name} is for several instruments in one file. The form takes one at a time.")
+        boxes = boxes_of(job)
+        if job.lab.logo:
+            boxes["lab.logo"] = job.lab.logo.removeprefix(str(path.parent / "_")[:-1])
+        replaced = {section_of(key) for key in boxes} & REPEATED.keys()
+        record.boxes = _without(record.boxes, replaced) | boxes
+        if job.include or job.exclude:
+            record.choices[UNPLACED] = dict.fromkeys(job.include, True) | dict.fromkeys(job.exclude, False)
+        said = f"The entries are from {name}."
+        if compared := compared or job.previous:
+            said += f" To compare with {Path(compared).name} again, upload it in step 4."
+        return Work(record), said
+
+
+def _without(boxes: Boxes, sections: set[str]) -> Boxes:
+    return {key: text for key, text in boxes.items() if section_of(key) not in sections}

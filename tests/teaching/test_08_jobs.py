@@ -1,0 +1,172 @@
+"""Lesson 8's form keeps each job, and keeps jobs apart."""
+
+import json
+
+import pytest
+from test_08_driver import (
+    choose,
+    click,
+    csv,
+    download,
+    open_desk,
+    problems,
+    saved_job,
+    status,
+    unused,
+    upload,
+)
+
+PRESSURE = csv("Reference (kPa),Reading (kPa)")
+LAB = {"lab.name": "Our lab", "lab.address": "1 Road"}
+TYPED = LAB | {
+    "model": "line",
+    "reference_u": "0,005",
+    "tolerance": "0.6",
+    "client.name": "First client",
+    "item.serial": "007",
+    "report.number": "R-1",
+    "standards.0.name": "Probe",
+    "signatures.checked_by": "Someone",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "jobs"
+
+
+@pytest.fixture
+def desk(folder):
+    """With a finished job."""
+    desk = open_desk(folder)
+    upload(desk, csv())
+    choose(desk, **TYPED)
+    click(desk, 5)
+    return desk
+
+
+def is_as_typed(desk):
+    return desk.form.boxes() == TYPED | {"x": "Reference", "y": "Reading"} and unused(desk) == [5]
+
+
+def test_examples_leave_no_file_but_keep_what_was_tried(folder):
+    desk = open_desk(folder)
+    desk.reopen("Thermometer (the GUM)")
+    choose(desk, model="line")
+    desk.reopen("Ozone monitor (NIST)")
+    assert "model" not in desk.form.boxes()
+    desk.reopen("Thermometer (the GUM)")
+    assert saved_job(desk)["model"] == "line"
+    assert not folder.exists()
+
+
+def test_a_new_file_is_a_new_job_with_only_the_labs_details(desk):
+    upload(desk, PRESSURE, "gauge.csv")
+    assert saved_job(desk) == {
+        "x": ["Reference"],
+        "y": ["Reading"],
+        "lab": {"name": "Our lab", "address": "1 Road"},
+    }
+    assert "carried over: Our lab, 1 Road" in status(desk)
+    assert desk.sent[0][0]["name"] == "gauge-report.json"
+
+
+def test_a_changed_file_of_the_same_name_takes_the_entries_only_when_asked(desk):
+    assert desk.copier.layout.display == "none"
+    upload(desk, PRESSURE)
+    assert "client.name" not in desk.form.boxes() and desk.copier.layout.display is None
+    desk.copier.click()
+    assert desk.form.boxes().items() >= TYPED.items() and unused(desk) == []
+
+
+def test_a_slip_loses_nothing(desk):
+    for data, name in [
+        (PRESSURE, "gauge.csv"),
+        (b"\0\1", "photo.jpg"),
+        (b"{", "a.json"),
+        (b"k = ", "a.toml"),
+    ]:
+        upload(desk, data, name)
+        assert bool(problems(desk)) == (name != "gauge.csv")
+        upload(desk, csv())
+        assert is_as_typed(desk)
+    desk.keeper.menu.value = "Thermometer (the GUM)"
+    assert "tolerance" not in desk.form.boxes()
+    desk.keeper.menu.label = next(label for label, _ in desk.keeper.menu.options if "First client" in label)
+    assert is_as_typed(desk)
+
+
+def test_a_restart_brings_back_the_job_even_with_a_mistake_in_it(desk, folder):
+    assert is_as_typed(open_desk(folder))
+    desk.compare("last-year.json", download(desk, "json"))
+    choose(desk, resolution="1 mK")
+    again = open_desk(folder)
+    assert '"1 mK" is not a number' in problems(again)["uncertainty"]
+    choose(again, resolution="")
+    assert saved_job(again)["previous"] == "last-year.json"
+    upload(again, PRESSURE, "gauge.csv")
+    assert again.form.boxes().items() >= LAB.items()
+
+
+def test_two_forms_keep_both_versions_of_a_job(desk, folder):
+    other = open_desk(folder)
+    choose(other, client__name="Second client")
+    choose(desk, item__serial="008")
+    assert "Both versions are kept" in status(desk)
+    choose(other, report__number="R-2")
+    kept = [work.record.boxes for work in desk.store.jobs()]
+    assert sorted((boxes["client.name"], boxes["item.serial"], boxes["report.number"]) for boxes in kept) == [
+        ("First client", "008", "R-1"),
+        ("Second client", "007", "R-2"),
+    ]
+
+
+@pytest.mark.parametrize("damage", [b'{"file": {"na\xff', b'{"file": null, "boxes": {"k": ["2"]}}'])
+def test_damaged_files_are_named_and_kept(desk, folder, damage):
+    paths = list(folder.glob("*.json"))
+    for path in paths:
+        path.write_bytes(damage)
+    again = open_desk(folder)
+    assert again.report and all(path.name in status(again) for path in paths)
+    upload(again, csv())
+    choose(again, lab__name="Our lab")
+    choose(desk, client__name="Still open")
+    assert [path.read_bytes() for path in folder.glob("*.*")].count(damage) == len(paths) == 2
+
+
+def test_a_failed_save_is_reported_and_leaves_the_last_one_whole(desk, folder, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", full)
+        choose(desk, tolerance="0.7")
+        assert "not being saved" in status(desk) and saved_job(desk)["tolerance"] == {"within": 0.7}
+    assert is_as_typed(open_desk(folder))
+
+
+def test_a_saved_calibration_is_reissued(desk, tmp_path):
+    desk.form.add("type_b")
+    choose(desk, **{"type_b.1.name": "Bath", "type_b.1.half_width": "0.01"})
+    saved = download(desk, "json")
+    choose(desk, client__name="Typed since")
+    upload(desk, saved, "bath-report.json")
+    assert json.loads(download(desk, "json")) == json.loads(saved)
+    assert any("Typed since" in label for label, _ in desk.keeper.menu.options)
+
+    elsewhere = open_desk(tmp_path / "elsewhere")
+    upload(elsewhere, saved, "bath-report.json")
+    assert "Now upload bath.csv" in problems(elsewhere)["file"]
+    upload(elsewhere, csv())
+    assert json.loads(download(elsewhere, "json")) == json.loads(saved)
+
+
+def test_a_job_file_goes_with_the_readings_before_or_after_it(folder):
+    job = b'model = "line"\ny = 2\nexclude = [4]\n[lab]\nname = "Our lab"\n[[standards]]\nname = "A"\n'
+    job += b'[[standards]]\nname = "B"'
+    desk = open_desk(folder)
+    for uploads in ([(job, "job.toml"), (csv(), "a.csv")], [(PRESSURE, "b.csv"), (job, "job.toml")]):
+        for each in uploads:
+            upload(desk, *each)
+        assert saved_job(desk)["standards"] == [{"name": "A"}, {"name": "B"}] and unused(desk) == [4]
+    assert desk.store.lab() == {"lab.name": "Our lab"}
