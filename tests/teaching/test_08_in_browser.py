@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from desk_driver import csv
 from lab_browser import CHROMIUM, browser_page, command, jupyter_lab, run_all
 from playwright.sync_api import expect
-from test_08_driver import csv
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="Chromium is not on PATH.")
 LESSON = Path(__file__).parents[2] / "notebooks" / "08_your_own_calibration.ipynb"

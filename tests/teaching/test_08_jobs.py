@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from test_08_driver import (
+from desk_driver import (
     choose,
     click,
     csv,

@@ -6,7 +6,7 @@ import re
 
 import openpyxl
 import pytest
-from test_08_driver import (
+from desk_driver import (
     ROWS,
     asked,
     choose,
