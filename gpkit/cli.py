@@ -116,10 +116,7 @@ def _tell(report: "Report") -> None:
 
 
 def _apply(arguments: Namespace) -> None:
-    import numpy as np
-
-    from gpkit.calibration.curve import STATUSES
-    from gpkit.report.apply import apply
+    from gpkit.report.apply import apply, in_brief
 
     outputs = arguments.output or [Path(f"{arguments.readings.stem}-values.csv")]
     choices = {
@@ -129,9 +126,7 @@ def _apply(arguments: Namespace) -> None:
         **reading_options(arguments),
     }
     converted = apply(arguments.calibration, arguments.readings, *outputs, **choices)
-    counts = zip(np.bincount(converted.conversion.status), STATUSES, strict=False)
-    print(f"From {converted.given.label} to {converted.sought.label}:", end=" ")
-    print(", ".join(f"{count:,} {status}" for count, status in counts if count))
+    print(in_brief(converted))
     for note in converted.table.notes():
         print(f"  {note}")
     print("Wrote", ", ".join(map(str, outputs)))

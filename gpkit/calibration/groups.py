@@ -10,7 +10,7 @@ from gpkit.calibration.conformity import Specification
 from gpkit.calibration.measured import MeasuredPoints
 from gpkit.calibration.measurements import Measurements
 from gpkit.calibration.repeats import scatter
-from gpkit.calibration.roles import CORRECTION, ERROR, Roles, has_word
+from gpkit.calibration.roles import CORRECTION, ERROR, UNITS, Roles, has_word
 from gpkit.calibration.set_points import SetPoints, find_set_points, joined, means
 from gpkit.calibration.structure import SAMPLE, SERIAL
 from gpkit.errors import InputError
@@ -32,6 +32,11 @@ def check_unused_columns(data: Measurements, specification: Specification) -> No
     for name, groups in data.structure.unused.items():
         if has_word(name, OUTCOME):
             continue
+        if has_word(name, UNITS) and len(np.unique(groups[groups >= 0])) > 1:
+            raise InputError(
+                f'The column "{name}" gives several units. Convert the readings to one or, if it names '
+                f'instruments, add --by "{name}".'
+            )
         rivals = _overlapping(reference, groups, points)
         if len(rivals) > 1 and has_word(name, INSTRUMENT):
             raise InputError(

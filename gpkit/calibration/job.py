@@ -137,7 +137,7 @@ class Tolerance(Section, frozen=True):
                 lower, upper = (float(part) if part.strip() else None for part in text.split(":"))
                 return msgspec.convert({"lower": lower, "upper": upper}, cls)
             sizes: dict[str, float] = {}
-            for part in re.split(r"(?<![eE])\+", text.strip().removeprefix("±").lstrip("+")):
+            for part in re.split(r"(?<![eE])\+", re.sub(r"^(±|\+/?-)", "", text.strip()).lstrip("+")):
                 number, share, whole = part.partition("%")
                 key = {"": "within", "%": "percent", "%FS": "percent_fs"}[
                     share + re.sub(r"[ .]", "", whole).upper()
@@ -150,7 +150,7 @@ class Tolerance(Section, frozen=True):
             raise InputError(
                 f'"{text}" is not a tolerance. Write 0.5 for ±0.5, 1% or 0.1+1% for a share of the reading, '
                 "0.1%FS for a share of full scale, LOWER:UPPER for uneven limits, or :UPPER or LOWER: "
-                "for one."
+                "for one. Leave out any unit."
             ) from None
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """A file of new readings, converted with a saved calibration."""
 
+import re
 import warnings
 from dataclasses import dataclass, replace
 
@@ -9,13 +10,13 @@ from gpkit.arrays import Array, Indices
 from gpkit.calibration.curve import Calibration, Conversion
 from gpkit.calibration.detection import USUAL_ALPHA, is_assay
 from gpkit.calibration.measurements import quantity_of
-from gpkit.calibration.roles import TIME, Axis, Quantity
+from gpkit.calibration.roles import TIME, UNITS, Axis, Quantity, has_word
 from gpkit.calibration.samples import convert_means, mark_undetected
 from gpkit.calibration.structure import filled_down
-from gpkit.calibration.units import unit_symbol, units_differ
+from gpkit.calibration.units import differ_by_prefix, unit_symbol, units_differ
 from gpkit.prediction import GPWarning
 from gpkit.tables import Column, Table, TableError
-from gpkit.tables.units import folded
+from gpkit.tables.units import UNIT, folded
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ def convert_table(
                 f"{usual} if it holds the instrument's readings, or --given {given} if reference values."
             )
     _check_unit(readings, calibration.quantity(given))
+    _check_unit_column(table, calibration.quantity(given))
     conditions = np.empty((len(table), 0))
     for quantity in calibration.inputs[1:]:
         try:
@@ -121,9 +123,21 @@ def _axis_of(calibration: Calibration, column: Quantity) -> Axis:
     return calibration.roles.reading
 
 
+def _check_unit_column(table: Table, wanted: Quantity) -> None:
+    for column in (each for each in table.columns if has_word(each.name, UNITS)):
+        for unit in set(column.text):
+            if UNIT.fullmatch(unit) and units_differ(unit, wanted.unit):
+                raise TableError(
+                    f'{table.source}: "{column.name}" gives {unit}, not the unit of "{wanted.label}". '
+                    "Convert the readings to the same unit."
+                )
+
+
 def _check_unit(column: Column, wanted: Quantity) -> None:
     found = quantity_of(column)
-    if found.kind != wanted.kind or units_differ(found.unit, wanted.unit):
+    last_word = re.split(r"[\s_]", found.name)[-1]  # as in Output_V
+    is_rescaled = not found.unit and last_word != found.name and differ_by_prefix(last_word, wanted.unit)
+    if found.kind != wanted.kind or units_differ(found.unit, wanted.unit) or is_rescaled:
         raise TableError(
             f'{column.source}: "{column.label}" does not match the calibration\'s "{wanted.label}". '
             "Convert it to the same unit, or choose another --column."

@@ -28,6 +28,7 @@ READING = r"\b(readings?|indicat\w+|dut|uut|raw|counts?|adc|anzeige\w*|prufling|
 # These name the reading only beside a column that holds nearly the same values.
 SHOWN = r"\b(measured|display(ed)?|shown|observed|instrument|ist(wert)?|messwert)\b|测得|测量值|显示"
 CORRECTION = r"\b(corrections?|korrektur)\b|修正"
+UNITS = r"^(units?|uom|einheit|单位) ?$"  # a column that gives each row's unit
 ERROR = r"\b(errors?|deviation|abweichung|fehler)\b|误差|偏差"
 TIME = r"\b(time|timestamp|elapsed|date|(?<!per )(year|month|week|day|hour|minute|second)s?)\b|时间|日期|天数"
 # What a sensor gives out, as opposed to what it measures.

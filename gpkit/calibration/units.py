@@ -36,6 +36,12 @@ def units_differ(first: str, second: str) -> bool:
     )
 
 
+def differ_by_prefix(first: str, second: str) -> bool:
+    """As V and mV do. That leaves no doubt that both are units."""
+    bases = {re.sub(r"^[pnumckMG](?=.)", "", unit_symbol(each)) for each in (first, second)}
+    return len(bases) == 1 and units_differ(first, second)
+
+
 def unit_symbol(unit: str) -> str:
     """One spelling for each unit. Unicode's own rules settle ℃, µ, Ω and m²."""
     unit = re.sub(r"[\s^·*]", "", unicodedata.normalize("NFKC", re.sub("[º˚]", "°", unit)))

@@ -41,6 +41,12 @@ def apply(
     return converted
 
 
+def in_brief(converted: Converted) -> str:
+    counts = zip(np.bincount(converted.conversion.status), STATUSES, strict=False)
+    statuses = ", ".join(f"{count:,} {status}" for count, status in counts if count)
+    return f"From {converted.given.label} to {converted.sought.label}: {statuses}"
+
+
 def columns_of(converted: Converted) -> dict[str, Any]:
     """By heading: the line, the file's own columns, the figures and the status."""
     added: dict[str, Any] = dict(converted.figures)

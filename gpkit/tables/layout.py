@@ -30,6 +30,9 @@ class Layout:
 
 
 def find_layout(grid: Grid, filled: Indices, header: int | None) -> Layout:
+    if header is None and len(filled) > 4 and grid.row(filled[0])[0] == "TOA5":  # Campbell's four fixed rows
+        columns = _value_columns([grid.row(row) for row in filled[4:HEAD_ROWS]]) or [0]
+        return Layout(filled[4:], columns, int(filled[1]) + 1, grid.row(filled[1]), grid.row(filled[2]))
     if header:
         filled = filled[filled >= header - 1]
         if not len(filled) or filled[0] != header - 1:

@@ -78,6 +78,8 @@ def read_table(
         layout.names = [each.strip() for each in (names.split(",") if isinstance(names, str) else names)]
     if separator or names is not None:  # a sheet's cells can't slip
         _check_widths(grid, rows, layout, names is not None)
+    if separator == ",":
+        _check_decimal_commas(grid, rows, layout.value_columns)
     if not layout.names and (separator == SPACES or (separator == "," and not decimal)):
         grid.remarks += _one_number_or_two(grid, rows)
     shared = {"source": source, "date_order": date_order, "missing": _texts(missing), "real": _texts(real)}
@@ -105,6 +107,21 @@ def _one_number_or_two(grid: Grid, rows: Indices) -> list[str]:
         f"{grid.source}, line {rows[0] + 1}: {line} is one number or two, and no "
         'names show which. Give --decimal "," for one number with a decimal comma, or --decimal "." for two.'
     )
+
+
+def _check_decimal_commas(grid: Grid, rows: Indices, value_columns: list[int]) -> None:
+    """One "30,19" among decimal points leaves 30, and pushes 19 into a column of notes."""
+    for position in (j for j in value_columns if j + 1 not in value_columns):
+        cells, beside = grid.column(position, rows), grid.column(position + 1, rows)
+        split = np.flatnonzero(np.strings.isdigit(beside))
+        if not 0 < len(split) <= len(rows) / 4 or np.mean(np.strings.find(cells, ".") >= 0) < 0.7:
+            continue
+        if all(re.fullmatch(r"[-+]?\d+", cell) for cell in cells[split]):
+            number = f"{cells[split[0]]},{beside[split[0]]}"
+            raise TableError(
+                f'{grid.source}, line {rows[split[0]] + 1}: "{number}" looks like one number with a decimal '
+                "comma. Write it with a point or, if these are two cells, add .0 to the first."
+            )
 
 
 def _load(path: Path, source: str) -> bytes:

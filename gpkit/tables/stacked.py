@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from gpkit.arrays import Indices
 from gpkit.tables.asides import find_asides, follow_a_gap
 from gpkit.tables.errors import TableError, listed, quoted
 from gpkit.tables.grid import Grid
@@ -14,6 +15,7 @@ from gpkit.tables.layout import Layout, find_layout
 from gpkit.tables.numbers import unit_in
 from gpkit.tables.units import UNIT, split_unit
 
+RANGE = re.compile(r"(?i)(\brange|bereich|量程)\W*\d")
 PAGE_OR_TIME = re.compile(r"(?i)\bpage\b|页|\d:\d\d")
 
 
@@ -26,15 +28,19 @@ def one_table(
     asides = find_asides(grid, first, decimal)
     further = _further_tables(grid, first, asides)
     number = str(wanted if wanted is not None else 1 if header or not further else "")
-    if number == "all" or (number == "1" and not further):
+    parts = np.split(filled, np.searchsorted(filled, list(further)))
+    are_alike = all(_is_like(first, grid, rows) for rows in parts[1:])
+    are_alike &= not any(map(_is_unit, further.values()))
+    if (number == "all" and are_alike) or (number in ("1", "all") and not further):
         return first, asides | dict.fromkeys(further, "note")
     if number not in map(str, range(1, len(further) + 2)):
         places = [f"table {n} ({quoted(further[at])}) on line {at + 1}" for n, at in enumerate(further, 2)]
+        both = ", or give --table all to read them as one" if are_alike else ": their names or units differ"
         raise TableError(
             f"{grid.source} has {listed(['table 1 at the top', *places])}. "
-            "Choose one with --table and its number, or give --table all to read them as one."
+            f"Choose one with --table and its number{both}."
         )
-    rows = np.split(filled, np.searchsorted(filled, list(further)))[int(number) - 1]
+    rows = parts[int(number) - 1]
     layout = find_layout(grid, rows, header if number == "1" or header == 0 else None)
     top = layout.header_line or rows[0] + 1
     grid.remarks.append(f"Read only the table on lines {top} to {rows[-1] + 1}.")
@@ -44,11 +50,18 @@ def one_table(
     return layout, find_asides(grid, layout, decimal)
 
 
+def _is_like(first: Layout, grid: Grid, rows: Indices) -> bool:
+    """Tables are joined by position, so a later one must have the first one's names and units, or none."""
+    later = find_layout(grid, rows, None)
+    pairs = zip(first.names + first.units, later.names + later.units, strict=False)
+    return all("".join(ours.split()) == "".join(theirs.split()) for ours, theirs in pairs)
+
+
 def _further_tables(grid: Grid, layout: Layout, asides: dict[int, str]) -> dict[int, str]:
     """The first row of each table after the first, and its title.
 
     A new title or new names start a table if an empty line sets them apart, if the names come again,
-    or if the title is a unit. The same title again, or none, is a new page or a logger's restart.
+    or if the title is a unit or a range. The same title again, or none, is a new page or a logger's restart.
     """
     body, columns = layout.body, layout.value_columns
     between = np.flatnonzero(np.isin(body, [row for row, why in asides.items() if why != "hidden"]))
@@ -66,11 +79,15 @@ def _further_tables(grid: Grid, layout: Layout, asides: dict[int, str]) -> dict[
             is_routine = title in titles or (is_setting(cells, columns) and title not in cells)
             states_range = bool(unit_in(cells)) and title not in titles  # as "Range:,10 V" does
             is_new = (is_title and not is_routine and not PAGE_OR_TIME.search(title)) or states_range
-            starts = is_apart or names_repeat or UNIT.fullmatch(split_unit(title)[1] or title)
+            starts = is_apart or names_repeat or RANGE.search(title) or _is_unit(title)
             if is_new and starts and run[0] > 0 and run[-1] < len(body) - 1:
                 found[row], titles = title, {_title(grid, each) for each in rows}
                 break
     return found
+
+
+def _is_unit(title: str) -> bool:
+    return bool(UNIT.fullmatch(split_unit(title)[1] or title))
 
 
 def _title(grid: Grid, row: int) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,10 @@ from gpkit.tables.numbers import Marks, by_shape, parse_numbers
 Statistic = Callable[[Array], Any]
 SD = r"st(?:an)?d(?:ard)?\.?[ _]?(?:dev(?:iation)?|abw(?:eichung)?)|std|s\.?d|[eé]cart.type|标准偏?差"
 STATISTICS: dict[str, tuple[Statistic, ...]] = {
-    "mean|averages?|avg|mittel(?:wert)?|durchschnitt|moyenne|promedio|m[eé]dia|平均[值数]?|均值": (np.mean,),
-    "(?:sub)?totals?|totale|sum|summe|somme|suma|gesamt|[合总小]计|总和": (np.sum,),
+    "mean|averages?|avg|mittel(?:wert)?|durchschnitt|moyenne|promedio|m[eé]dia|среднее|平均[值数]?|均值": (
+        np.mean,
+    ),
+    "(?:sub)?totals?|totale|sum|summe|somme|suma|gesamt|итого|[合总小]计|总和": (np.sum,),
     SD: (np.std, lambda values: np.std(values, ddof=1)),
     "summary|slope|intercept|r²|汇总|斜率|截距": (np.mean,),
     "median|中位数": (np.median,),
@@ -38,6 +41,10 @@ WORDS = {
 }
 # These name nothing but a summary, when they stand alone under the table.
 PLAIN = re.compile(rf"(?:grand |overall )?(?:{'|'.join(PLAIN_WORDS)})(?: values?)?\W*", re.I)
+# Above or below the readings, these state something about each column.
+ABOUT_COLUMNS = re.compile(
+    r"(?i)(\w+ )?(uncertainty|resolution|tolerance|accuracy|不确定度|分辨力)( ?\(.*\))?\W*"
+)
 
 
 def statistics_named(label: str) -> list[Statistic]:
@@ -58,6 +65,8 @@ class Summaries:
                 labels = self.grid.column(position, self.rows)
                 found |= self._by_name(labels, position < self.value_columns[0])
                 found |= self._by_form(labels, incomplete)
+                if position < self.value_columns[0]:
+                    found |= self._about_columns(labels)
         return sorted(found)
 
     def _by_name(self, labels: Cells, leftmost: bool) -> set[int]:
@@ -76,6 +85,11 @@ class Summaries:
         if found & set(closing.values()) or (leftmost and any(map(PLAIN.fullmatch, closing))):
             found |= set(closing.values())
         return found
+
+    def _about_columns(self, labels: Cells) -> set[int]:
+        ends = (range(len(labels)), reversed(range(len(labels))))
+        found = {at for end in ends for at in takewhile(lambda at: ABOUT_COLUMNS.fullmatch(labels[at]), end)}
+        return found if len(set(labels[list(found)])) == len(found) else set()
 
     def _by_form(self, labels: Cells, incomplete: Mask) -> set[int]:
         """A logger's second type of record: its own label, a field left out, and the means of a block."""

@@ -70,3 +70,16 @@ def test_no_cell_of_a_csv_starts_a_formula(csv, bath):
     with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
         written = [row[2] for row in csv_module.reader(file)]
     assert written == ["'=Note", "'=1+1", "'=1+1", "'=1+1", "'@SUM(1)", "'+A1", "'＝1+1"]
+
+
+@pytest.mark.parametrize("text", ["Output_V\n3\n", "Output V\n3\n", "Output,Unit\n3,mV\n3,V\n"])
+def test_volts_are_not_taken_for_millivolts(csv, bath, tmp_path, text):
+    gpkit.make_report(csv("Load (N),Output (mV)", *bath), "c.json")
+    (tmp_path / "new.csv").write_text(text)
+    with pytest.raises(ValueError, match="same unit"):
+        apply("c.json", "new.csv")
+
+
+def test_a_column_of_several_units_stops_a_report(csv, bath):
+    with pytest.raises(ValueError, match="gives several units"):
+        gpkit.make_report(csv("Reference,Reading,Unit", *bath, ["mV"] * 20 + ["V"] * 21))

@@ -233,11 +233,11 @@ STACKED = "In,Out\n1,0.25\n2,0.5\n3,0.75\n{}10,0.5\n20,0.8\n"
 def test_stacked_tables_are_asked_about(between):
     content = STACKED.format(between)
     assert "--table" in message(content)
-    assert [read(content, table=n)["In"].tolist() for n in (1, "2", "all")] == [
-        [1, 2, 3],
-        [10, 20],
-        [1, 2, 3, 10, 20],
-    ]
+    assert [read(content, table=n)["In"].tolist() for n in (1, "2")] == [[1, 2, 3], [10, 20]]
+    if "mA" in between:
+        assert "names or units differ" in message(content, table="all")
+    else:
+        assert read(content, table="all")["In"].tolist() == [1, 2, 3, 10, 20]
     assert "Read only the table on lines" in read(content, table=2).notes()[0]
     assert "--table" in message(content, table=3)
 

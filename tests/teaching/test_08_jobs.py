@@ -16,6 +16,8 @@ from desk_driver import (
     upload,
 )
 
+from gpkit.teaching.desk import Desk
+
 PRESSURE = csv("Reference (kPa),Reading (kPa)")
 LAB = {"lab.name": "Our lab", "lab.address": "1 Road"}
 TYPED = LAB | {
@@ -170,3 +172,35 @@ def test_a_job_file_goes_with_the_readings_before_or_after_it(folder):
             upload(desk, *each)
         assert saved_job(desk)["standards"] == [{"name": "A"}, {"name": "B"}] and unused(desk) == [4]
     assert desk.store.lab() == {"lab.name": "Our lab"}
+
+
+def test_a_comparison_follows_the_typed_date_and_item(tmp_path):
+    desk = Desk(tmp_path)
+    upload(desk, csv())
+    desk.form.controls["item.serial"].value = "A1"
+    desk.form.controls["report.calibrated"].value = "2024-01-01"
+    desk.compare("old.json", desk._finished().render("json"))
+    desk.form.controls["report.calibrated"].value = "2024-07-01"
+    assert desk.report.result.change.years == pytest.approx(0.5, abs=0.01)
+    desk.form.controls["item.serial"].value = "B2"
+    assert desk.report is None
+
+
+def test_a_job_file_for_another_client_keeps_nothing_of_this_one(tmp_path):
+    desk = Desk(tmp_path)
+    upload(desk, csv())
+    for key in ("client.name", "client.address", "item.serial", "report.number"):
+        desk.form.controls[key].value = "first"
+    upload(desk, b'[client]\nname = "second"', "job.toml")
+    assert "first" not in desk.form.boxes().values()
+
+
+def test_the_earlier_entries_stay_on_offer_until_something_is_typed(tmp_path):
+    desk = Desk(tmp_path)
+    upload(desk, csv())
+    desk.form.controls["client.name"].value = "A client"
+    for data, name in ((csv() + b"\n", "bath.csv"), (csv(), "other.csv"), (csv() + b"\n\n", "bath.csv")):
+        upload(desk, data, name)
+    assert desk.copier.layout.display is None and "A client" in desk.copier.description
+    desk.form.controls["client.name"].value = "Another"
+    assert desk.copier.layout.display == "none"

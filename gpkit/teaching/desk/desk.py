@@ -16,8 +16,8 @@ from gpkit.teaching.desk import notices
 from gpkit.teaching.desk.entries import BoxError, keys_of
 from gpkit.teaching.desk.fields import IDENTITY, READING, section_of
 from gpkit.teaching.desk.form import Form, row
-from gpkit.teaching.desk.jobs import EXAMPLES, Jobs, Opened
-from gpkit.teaching.desk.keeper import Keeper
+from gpkit.teaching.desk.jobs import EXAMPLES, Jobs, Opened, has_entries
+from gpkit.teaching.desk.keeper import Keeper, label_of
 from gpkit.teaching.desk.messages import in_labels
 from gpkit.teaching.desk.page import STEP_OF, Page
 from gpkit.teaching.desk.picture import Picture
@@ -41,6 +41,7 @@ class Desk:
     def __init__(self, folder: str | Path = FOLDER) -> None:
         self.table: Table | None = None
         self.report: Report | None = None
+        self.earlier: Work | None = None  # a job for another file of this name
         self._is_working = False
         self.form, self.picture, self.uses = Form(self._changed), Picture(self.toggle), Uses()
         self.store = Store(Path(folder).absolute())
@@ -64,6 +65,12 @@ class Desk:
         """Line: whether the user wants it used. Each sheet, table and result column has its own."""
         return self.record.choices.get(UNPLACED) or self.record.choices.setdefault(self._result_name(), {})
 
+    @property
+    def _without_fit(self) -> tuple[str, ...]:
+        """A comparison depends on the date and on the item."""
+        needed = ("report", "item") if self.record.previous else ()
+        return tuple(section for section in WITHOUT_FIT if section not in needed)
+
     def open(self, name: str, data: bytes) -> None:
         """Readings, a saved calibration or a job file."""
         with self._working("file"):
@@ -81,7 +88,6 @@ class Desk:
                 record = Record(self.record.file, other.record.boxes, previous=other.record.previous)
                 said = f"The entries are from the earlier {self.name}. Choose again any lines to exclude."
                 self._begin((Work(record), said))
-                self.copier.layout.display = "none"
 
     def toggle(self, line: int) -> None:
         """Overrule the fit about one reading or, if that is done already, hand it back."""
@@ -129,8 +135,9 @@ class Desk:
     def convert(self, name: str, data: bytes) -> None:
         with self._working("use", "new"):
             readings, choices = self.uses.keep(name, data), self._keys("new").get("new", {})
-            path = self.uses.values(self._finished(), readings, choices)
+            path, counts = self.uses.values(self._finished(), readings, choices)
             self._send("use", path.name, path.read_bytes())
+            self.page.notes["use"].value += notices.tagged("p", counts)
 
     def _send(self, step: str, name: str, data: bytes) -> None:
         self.transfer.download(name, data)
@@ -142,9 +149,7 @@ class Desk:
         self.data, self.table = self.store.data(work.record.file), None
         work.is_waiting = self.data is None
         self.form.fill(work.record.boxes)
-        is_corrected = work.path is None and self.jobs.namesake(work)
-        self.copier.layout.display = None if is_corrected else "none"
-        self.copier.description = f"Use the entries of the earlier {self.name}"
+        self.earlier = self.jobs.namesake(work)
         try:
             self._fit()
         finally:  # a wrong file, for which nothing is typed yet, is not worth a copy
@@ -156,7 +161,7 @@ class Desk:
         if self._is_working:
             return
         self._save(lab=section_of(key) == "lab")
-        if section_of(key) not in WITHOUT_FIT:
+        if section_of(key) not in self._without_fit:
             with self._working(STEP_OF[self.form.group_of[key]]):
                 if key in READING:
                     self.table = None
@@ -214,7 +219,7 @@ class Desk:
                 self.table = read_table(self._readings(), self.name, **self._keys(*READING))
                 notes["file"].value = notices.about_table(self.table, self.keeper.work.credit)
                 self.form.offer(self.table, forget)
-            self.report = self._make(self._keys(but=WITHOUT_FIT))
+            self.report = self._make(self._keys(but=self._without_fit))
             if UNPLACED in self.record.choices:
                 self.record.choices[self._result_name()] = self.record.choices.pop(UNPLACED)
         except SheetError as error:
@@ -233,6 +238,9 @@ class Desk:
         """After any edit. A preview from before it would mislead."""
         self.page.notes["report"].value = self.page.notes["use"].value = ""
         self.form.echo(notices.echoes(self.form.boxes(), self.report))
+        is_offered = self.earlier and not has_entries(self.form.boxes())
+        self.copier.layout.display = None if is_offered else "none"
+        self.copier.description = f"Use the entries of {label_of(self.earlier)}" if self.earlier else ""
         self.page.count(bool(self.record.previous))
         self.forget.layout.display = None if self.record.previous else "none"
 

@@ -12,7 +12,7 @@ from gpkit.calibration.job_file import make_job
 from gpkit.calibration.loading import open_saved
 from gpkit.errors import InputError
 from gpkit.teaching.desk.entries import boxes_of
-from gpkit.teaching.desk.fields import REPEATED, Boxes, section_of
+from gpkit.teaching.desk.fields import IDENTITY, REPEATED, Boxes, section_of
 from gpkit.teaching.desk.store import UNPLACED, Record, Store, Upload, Work, encoded
 
 EXAMPLES = {
@@ -64,7 +64,11 @@ class Jobs:
     def namesake(self, work: Work) -> Work | None:
         """The job of another file of this name, which may be this one before a cell was corrected."""
         file = work.record.file
-        others = (each for each in self.store.jobs() if each.record.file not in (None, file))
+        others = (
+            each
+            for each in self.store.jobs()
+            if each.record.file not in (None, file) and has_entries(each.record.boxes)
+        )
         named = (each for each in others if file and each.record.file and each.record.file.name == file.name)
         return None if work.credit else next(named, None)
 
@@ -99,14 +103,27 @@ class Jobs:
         boxes = boxes_of(job)
         if job.lab.logo:
             boxes["lab.logo"] = job.lab.logo.removeprefix(str(path.parent / "_")[:-1])
-        replaced = {section_of(key) for key in boxes} & REPEATED.keys()
+        replaced = {section_of(key) for key in boxes} & {*REPEATED, *IDENTITY}
+        if boxes.get("client.name", "") not in (
+            "",
+            record.boxes.get("client.name", boxes.get("client.name")),
+        ):
+            replaced |= {"item", "report"}  # they were another client's
+        kept = has_entries(_without(record.boxes, replaced))
         record.boxes = _without(record.boxes, replaced) | boxes
         if job.include or job.exclude:
             record.choices[UNPLACED] = dict.fromkeys(job.include, True) | dict.fromkeys(job.exclude, False)
-        said = f"The entries are from {name}."
+        said = f"The entries are from {name}" + ", and the others stay as they were" * kept + "."
+        if record.file and record.file != current.record.file:
+            said += f" Its readings are those of {record.file.name}. To compare with it, upload it in step 4."
         if compared := compared or job.previous:
             said += f" To compare with {Path(compared).name} again, upload it in step 4."
         return Work(record), said
+
+
+def has_entries(boxes: Boxes) -> bool:
+    """Other than those that the form fills in itself."""
+    return bool(_without(boxes, {"lab", "x", "y"}))
 
 
 def _without(boxes: Boxes, sections: set[str]) -> Boxes:

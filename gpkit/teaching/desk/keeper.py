@@ -43,13 +43,13 @@ class Keeper:
             )
 
     def list_jobs(self) -> None:
-        saved = [(_label(work), str(work.path)) for work in self.store.jobs()]
+        saved = [(label_of(work), str(work.path)) for work in self.store.jobs()]
         with self.menu.hold_sync():
             self.menu.options = [("choose", ""), *((name, name) for name in EXAMPLES), *saved]
             self.menu.value = ""
 
 
-def _label(work: Work) -> str:
+def label_of(work: Work) -> str:
     record, when = work.record, datetime.fromtimestamp(changed_at(work))
     names = [record.file and record.file.name, *map(record.boxes.get, ("client.name", "item.serial"))]
     return ", ".join([*(str(name) for name in names if name), f"{when:%Y-%m-%d %H:%M}"])

@@ -8,7 +8,7 @@ import msgspec
 
 from gpkit.errors import InputError
 from gpkit.report import Report
-from gpkit.report.apply import apply
+from gpkit.report.apply import apply, in_brief
 from gpkit.report.command import SAVED_JOB, quoted
 from gpkit.report.document import Document, Paragraph
 from gpkit.report.table import make_table
@@ -53,10 +53,9 @@ class Uses:
         make_table(self._saved(report), output, **sizes)
         return output
 
-    def values(self, report: Download, readings: Path, choices: dict[str, Any]) -> Path:
+    def values(self, report: Download, readings: Path, choices: dict[str, Any]) -> tuple[Path, str]:
         output = readings.with_name(f"{readings.stem}-values.csv")
-        apply(self._saved(report), readings, output, **choices)
-        return output
+        return output, in_brief(apply(self._saved(report), readings, output, **choices))
 
     def without_folder(self, error: InputError | OSError | MemoryError) -> str:
         return str(error).replace(str(Path(self._folder.name, "_"))[:-1], "")
