@@ -111,7 +111,8 @@ def _one_number_or_two(grid: Grid, rows: Indices) -> list[str]:
 
 def _check_decimal_commas(grid: Grid, rows: Indices, value_columns: list[int]) -> None:
     """One "30,19" among decimal points leaves 30, and pushes 19 into a column of notes."""
-    for position in (j for j in value_columns if j + 1 not in value_columns):
+    widest = grid.widths[rows].max()
+    for position in (j for j in value_columns if j + 1 not in value_columns and j + 1 < widest):
         cells, beside = grid.column(position, rows), grid.column(position + 1, rows)
         split = np.flatnonzero(np.strings.isdigit(beside))
         if not 0 < len(split) <= len(rows) / 4 or np.mean(np.strings.find(cells, ".") >= 0) < 0.7:
