@@ -166,10 +166,8 @@ def _check_same_item(path: Path, fields: dict[str, Any], roles: Roles, stage: St
         raise InputError("--previous compares calibrations against one input, which is not time.")
     columns = (msgspec.convert(each, Quantity) for each in (fields["inputs"][0], fields["output"]))
     theirs, ours = roles.in_order(*columns), specification.roles.in_order(data.inputs[0], data.output)
-    is_alike = (roles.is_comparison, roles.y_is) == (
-        specification.roles.is_comparison,
-        specification.roles.y_is,
-    )
+    kinds = {(each.is_comparison, each.y_is) for each in (roles, specification.roles)}
+    is_alike = len(kinds) == 1 or [each.name for each in theirs] == [each.name for each in ours]
     if not is_alike or any(units_differ(a.unit, b.unit) for a, b in zip(theirs, ours, strict=True)):
         raise InputError(
             f'{path} is of "{theirs[1].label}" against "{theirs[0].label}", and this calibration of '

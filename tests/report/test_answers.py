@@ -152,3 +152,14 @@ def test_a_curve_that_wavers_within_the_limit_has_settled():
     settling = gpkit.fit(data.x, data.y).settling(within=0.5)
     assert not settling.findings
     assert settling.interval()[0] < truth < settling.interval()[1]
+
+
+def test_the_previous_calibration_may_be_of_version_1(csv):
+    old = Path(__file__).parents[1] / "saved" / "v1" / "least-squares.json"
+    fields, model = json.loads(old.read_text(encoding="utf-8")), gpkit.load(old)
+    header = ",".join(f"{each['name']} ({each['unit']})" for each in (*fields["inputs"], fields["output"]))
+    x = np.repeat(np.linspace(*np.ravel(model.x_range), 5), 2)
+    found = saved(
+        csv(header.replace(" ()", ""), x, model.curve(x).mean + 1 + [0.01, -0.01] * 5), previous=old
+    )
+    assert [each["change"] for each in found["previous"]] == pytest.approx([1] * 5)
