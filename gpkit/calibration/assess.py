@@ -43,14 +43,11 @@ def assess(data: Measurements, specification: Specification) -> Stage:
         raise InputError(NO_READING)
     check_unused_columns(data.take(np.flatnonzero(wanted)), specification)
     protected = np.isin(data.lines, job.include) | (job.outliers == "keep" or job.is_least_squares)
-    stage = _assess(data, specification, wanted, protected)
-    if job.is_least_squares and job.tolerance:
-        by_default = replace(specification, job=msgspec.structs.replace(job, model="auto"))
-        with suppress(InputError):
-            stage = replace(stage, flexible_grade=_assess(data, by_default, wanted, protected).grade)
+    stage = _with_flexible_grade(data, specification, wanted, protected)
     if not len(stage.set_aside):
         return stage
-    return replace(stage, with_excluded=_assess(data, specification, data.is_complete, data.is_complete))
+    complete = data.is_complete
+    return replace(stage, with_excluded=_with_flexible_grade(data, specification, complete, complete))
 
 
 def fit_to(data: Measurements, used: Mask, model: str, keep: Sequence[int] | None = None) -> Curve:
@@ -68,6 +65,17 @@ def fit_to(data: Measurements, used: Mask, model: str, keep: Sequence[int] | Non
         transform=data.transform or None,
         names=[quantity.name for quantity in data.inputs],
     )
+
+
+def _with_flexible_grade(
+    data: Measurements, specification: Specification, wanted: Mask, protected: Mask
+) -> Stage:
+    stage, job = _assess(data, specification, wanted, protected), specification.job
+    if job.is_least_squares and job.tolerance:
+        by_default = replace(specification, job=msgspec.structs.replace(job, model="auto"))
+        with suppress(InputError):
+            return replace(stage, flexible_grade=_assess(data, by_default, wanted, protected).grade)
+    return stage
 
 
 def _assess(data: Measurements, specification: Specification, wanted: Mask, protected: Mask) -> Stage:

@@ -152,3 +152,10 @@ def test_too_high_a_degree_is_refused(csv):
     x = np.repeat([0, 1, 2, 3, 4], 3)
     with pytest.raises(InputError, match="5 values of x cannot fix 7 coefficients"):
         make_report(csv("x,y", x, x + noise(0.01, 15)), model="poly6")
+
+
+def test_excluded_readings_are_put_back_under_the_default_curve_too(csv):
+    x = np.linspace(0, 100, 200)
+    y = x + 0.13 * np.exp(-(((x - 50) / 4) ** 2)) + noise(0.02, 200)
+    found = saved(csv("Reference,Reading", x, y), model="line", tolerance=0.1, rule="simple", exclude=[5])
+    assert (found["verdict"], found["exclusions_change_verdict"]) == ("fail", False)
