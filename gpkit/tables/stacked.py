@@ -29,11 +29,13 @@ def one_table(
     further = _further_tables(grid, first, asides)
     number = str(wanted if wanted is not None else 1 if header or not further else "")
     parts = np.split(filled, np.searchsorted(filled, list(further)))
-    are_alike = all(_is_like(first, grid, rows) for rows in parts[1:])
-    are_alike &= not any(map(_is_unit, further.values()))
-    if (number == "all" and are_alike) or (number in ("1", "all") and not further):
-        return first, asides | dict.fromkeys(further, "note")
+    if number in ("1", "all") and not further:
+        return first, asides
     if number not in map(str, range(1, len(further) + 2)):
+        are_alike = all(_is_like(first, grid, rows) for rows in parts[1:])
+        are_alike &= not any(map(_is_unit, further.values()))
+        if number == "all" and are_alike:
+            return first, asides | dict.fromkeys(further, "note")
         places = [f"table {n} ({quoted(further[at])}) on line {at + 1}" for n, at in enumerate(further, 2)]
         both = ", or give --table all to read them as one" if are_alike else ": their names or units differ"
         raise TableError(

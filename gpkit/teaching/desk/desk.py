@@ -84,7 +84,7 @@ class Desk:
     def copy_namesake(self) -> None:
         """Not its choices of lines, which a correction may have moved."""
         with self._working("file"):
-            if other := self.jobs.namesake(self.keeper.work):
+            if other := self.earlier:
                 record = Record(self.record.file, other.record.boxes, previous=other.record.previous)
                 said = f"The entries are from the earlier {self.name}. Choose again any lines to exclude."
                 self._begin((Work(record), said))
