@@ -17,7 +17,8 @@ BLOCK_ENTRIES = 2**15  # a block of this size stays in the processor's cache
 
 def exp(values: Array) -> Array:
     """np.exp, stopped at 1e-100: arithmetic on numbers near underflow is many times slower."""
-    return np.asarray(np.exp(np.maximum(values, LEAST_EXPONENT)))
+    is_safe = np.size(values) > 2000 and values.min() > LEAST_EXPONENT  # on many, quicker than the maximum
+    return np.asarray(np.exp(values if is_safe else np.maximum(values, LEAST_EXPONENT)))
 
 
 def distances(a: Array, b: Array) -> Array:

@@ -9,6 +9,7 @@ from gpkit.arrays import Array, Indices
 from gpkit.fitting.autocorrelation import lag_one_correlation
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, score_kernel
 from gpkit.fitting.effects import EFFECTS
+from gpkit.fitting.effects.shared import alike
 from gpkit.fitting.glance import glance
 from gpkit.fitting.input_findings import about_inputs, listed
 from gpkit.fitting.leave_one_out import for_component
@@ -20,6 +21,7 @@ from gpkit.fitting.summary import Solver
 from gpkit.kernels import Matern52
 from gpkit.prediction import Finding
 from gpkit.predictive.kernels import Zero
+from gpkit.predictive.noise import SharedErrors
 from gpkit.predictive.piecewise import Piecewise
 
 NOTABLE = 1.5  # a ratio of standard deviations that is worth a word
@@ -58,7 +60,12 @@ def about_model(model: Model, pool: list[Candidate], is_least_squares: bool) -> 
     if _is_exact(model):
         of_effects = [finding for finding in of_effects if finding.code == "step"]
     # These two tests take the errors to be independent.
-    tests = [] if pool and best_of(pool).hypothesis.shared else [*_signal(model), *_residuals(model)]
+    shared = (
+        best_of(pool).hypothesis.shared if pool else model.mixture.representative.observations.correlation
+    )
+    tests = [] if shared else [*_signal(model), *_residuals(model)]
+    if not pool and isinstance(shared, SharedErrors) and shared.serial:
+        of_effects.append(alike("in successive rows", shared.serial.between_neighbours))
     return [*_noise(model), *of_effects, *tests, *about_inputs(model), *_method(model, pool)]
 
 

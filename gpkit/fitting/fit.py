@@ -18,9 +18,11 @@ from gpkit.fitting.noise_in_x import moved_to_set_points
 from gpkit.fitting.outliers import RobustFit, robust_fit
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.recalibration import recalibrated
+from gpkit.fitting.reduction import reduced
 from gpkit.fitting.repeats import originals
 from gpkit.fitting.rounding import least_noise, resolution, with_rounding_bias
 from gpkit.fitting.scales import Scales, asked_scales, best_scales
+from gpkit.fitting.screening import dropouts
 from gpkit.fitting.search import MODELS, Search
 from gpkit.inputs import Described, Inputs, describe
 from gpkit.kernels import KernelLike, as_kernel
@@ -82,7 +84,7 @@ def fit(
     _check_enough(data, search, len(y))
 
     with threads_for(len(data) if x.shape[1] > 1 else 0):
-        counts = None if transform else as_counts(data, replace(search, kernel=None))
+        counts = None if transform or search.is_least_squares else as_counts(data)
         step = None if counts else resolution(data)
         keeps_all = bool(counts) or search.is_least_squares
         first = np.arange(len(data)) if keeps_all else originals(data.x, data.y, step)
@@ -103,8 +105,18 @@ def fit(
         if counts and outliers != "keep":
             protected &= ~counts.wild
         protected[source[_marked(keep, len(y), "keep")[rows]]] = True
-        scales, robust = _on_best_scales(data, asked, search, protected)
-        (best, mixture), rejected, suspect = robust.completed(search), robust.outliers, robust.suspects
+        rejected, suspect = dropouts(data) & ~protected, np.zeros(len(data), dtype=bool)
+        left = ~rejected
+        scales, robust = _on_best_scales(
+            data if left.all() else data.take(left), asked, search, protected[left]
+        )
+        (best, mixture), rejected[left], suspect[left] = (
+            robust.completed(search),
+            robust.outliers,
+            robust.suspects,
+        )
+        if x.shape[1] > 1:
+            mixture = reduced(mixture, best.data)
         if best.pool and not (keeps_all or data.known):
             mixture = recalibrated(mixture, best.data)
         if best.pool and not keeps_all:
@@ -117,7 +129,7 @@ def fit(
             *about_rows("copied-rows", rows[~is_first]),
             *about_rows("outlier", outlier_rows),
             *about_rows("suspect-point", rows[suspect[source]]),
-            *([COUNTS] if counts else []),
+            *([replace(COUNTS, value=counts.most)] if counts else []),
         ]
         fitted = Model(
             x=x,

@@ -17,6 +17,7 @@ CATEGORY_SPAN = 1e-4
 LARGEST_ON_LOGS = 0.5  # what changes a reading by more than half is the curve, and no error
 IN_ORDER = 0.45  # a correlation between successive values of an input
 REPEATED = 0.3  # the share of rows that must repeat a set point for the data to have repeats
+DWELLING = 0.6  # the share of rows that stay at the set point of the row before
 LONG = 10_000  # rows, beyond which shortcuts pay
 WIDEST_GAP = 0.01  # of the span: a log without a wider one has no set points
 REDUNDANT = 1e-7  # the root mean square that a term must add to those before it
@@ -33,6 +34,7 @@ class Readings:
     categories: tuple[int, ...] = ()  # the inputs whose values 0, 1, 2, ... only name a level
     is_on_log_x: bool = False
     is_on_log_y: bool = False
+    is_rate: bool = False  # y lies between two ends, which a line would run past
 
     def __len__(self) -> int:
         return len(self.y)
@@ -75,7 +77,14 @@ class Readings:
 
     @cached_property
     def set_points(self) -> Indices:
-        return set_points(self.x)
+        """A label for each row. An input that was only logged during each dwell has no say."""
+        labels = set_points(self.x)
+        if self.x.shape[1] == 1 or _repeat(labels):
+            return labels
+        is_set = np.array([_repeat(set_points(column[:, None])) for column in self.x.T])
+        dwells = set_points(self.x[:, is_set])
+        are_dwells = np.any(is_set & self.is_number) and np.mean(np.diff(dwells) == 0) > DWELLING
+        return dwells if are_dwells else labels
 
     @cached_property
     def has_repeats(self) -> bool:
@@ -85,7 +94,7 @@ class Readings:
             gaps = np.diff(x)
             if np.mean(gaps > 0) > 1 - REPEATED and gaps.max() < WIDEST_GAP * np.ptp(x):
                 return False
-        return bool(self.set_points.max() < (1 - REPEATED) * len(self))
+        return _repeat(self.set_points)
 
     @cached_property
     def has_noise_shape(self) -> bool:
@@ -99,6 +108,10 @@ class Readings:
     def take(self, rows: Indices | Mask | slice) -> "Readings":
         run = None if self.run is None else self.run[rows]
         return replace(self, x=self.x[rows], y=self.y[rows], sd=self.sd[rows], run=run)
+
+
+def _repeat(labels: Indices) -> bool:
+    return bool(labels.max() < (1 - REPEATED) * len(labels))
 
 
 def polynomial_for(data: Readings | Observations, degree: int) -> PolynomialTrend:

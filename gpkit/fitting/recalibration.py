@@ -12,9 +12,7 @@ from gpkit.fitting.glance import glance
 from gpkit.fitting.leave_one_out import leave_one_out
 from gpkit.fitting.readings import Readings
 from gpkit.prediction import coverage_factor
-from gpkit.predictive.component import Component
 from gpkit.predictive.mixture import Mixture
-from gpkit.predictive.noise import NoiseShape
 
 LEVEL, BY_CHANCE = 0.95, 0.05  # of the band, and that a sound one is widened
 LEAST_ROWS, ENOUGH_ROWS = 80, 20_000  # with fewer, a few misses prove nothing
@@ -36,9 +34,4 @@ def recalibrated(mixture: Mixture, data: Readings) -> Mixture:
     if scipy.special.bdtrc(np.sum(errors > 1) - 1, len(data), 1 - LEVEL) > BY_CHANCE:
         return mixture
     factor = float(np.quantile(errors, LEVEL))
-    return mixture.with_members([_widened(member, factor) for member in mixture.members])
-
-
-def _widened(member: Component, factor: float) -> Component:
-    wider = member.band_factor.times(factor) if member.band_factor.knots else NoiseShape.constant(factor)
-    return replace(member, band_factor=wider, noise=member.noise._replace(level=member.noise.level * factor))
+    return mixture.with_members([member.widened(factor, factor) for member in mixture.members])

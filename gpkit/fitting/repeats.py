@@ -5,6 +5,7 @@ import numpy as np
 from gpkit.arrays import Array, Indices
 
 CLUSTER_GAPS = (1e-2, 1e-3, 1e-4)  # of the span, tried in turn. A cluster is under a third as wide
+FOR_JITTER = (0.08, 0.05, 0.03, 0.02, 5e-3, 2.5e-3)  # further gaps, where most clusters hold several values
 MERGED = 0.25  # the share of clusters that may be wider, with several inputs
 SEES_PAST_ROUNDING = 0.45  # steps: noise this large leaves no rounding error that repeats would share
 BY_CHANCE = 1e-3  # that every reading's count is a multiple of the same number
@@ -30,16 +31,18 @@ def set_points(x: Array, exact: bool = False) -> Indices:
 def _clusters(values: Array, position: Indices, may_merge: bool) -> Indices:
     """Among the sorted values, or among their clusters. Other inputs can part a few that merge."""
     gaps = np.diff(values)
-    tries = [(gap, 0.0) for gap in CLUSTER_GAPS] + [(gap, MERGED) for gap in CLUSTER_GAPS[::-1] if may_merge]
-    for share_of_span, merged in tries:
+    tries = [(gap, 0.0) for gap in (*CLUSTER_GAPS[:1], *FOR_JITTER, *CLUSTER_GAPS[1:])]
+    for share_of_span, merged in tries + [(gap, MERGED) for gap in CLUSTER_GAPS[::-1] if may_merge]:
         gap = share_of_span * (values[-1] - values[0])
-        cluster = np.concatenate([[0], np.cumsum(gaps > gap)])
-        if 2 * cluster[-1] >= len(position):
+        is_border = gaps > gap
+        if 2 * np.count_nonzero(is_border) >= (len(values) if share_of_span in FOR_JITTER else len(position)):
             continue
-        widths = np.bincount(cluster[1:], np.where(gaps > gap, 0, gaps), minlength=1)
-        are_tight = np.mean(widths >= gap / 3) <= merged
-        if are_tight and np.median(np.bincount(cluster[position])) > 1:
-            return np.asarray(cluster[position])
+        cluster = np.concatenate([[0], np.cumsum(is_border)])
+        widths = np.bincount(cluster[1:], np.where(is_border, 0, gaps), minlength=1)
+        if np.mean(widths >= gap / 3) <= merged:
+            sizes = np.bincount(cluster if share_of_span in FOR_JITTER else cluster[position])
+            if np.median(sizes) > 1:
+                return np.asarray(cluster[position])
     return position
 
 

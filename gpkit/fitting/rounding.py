@@ -26,12 +26,20 @@ FINEST, STEP_TO_ERROR = (
     1e3,
 )  # a step is at least this share of the range, and so many times its own error
 MOSTLY_STEADY = 0.45  # the share of neighbours that differ. With more, the bias is under 5%
+FLICKER = 0.25  # of y: two values so close, from many x, are a display's last digit
 OFF_LATTICE = 0.1  # steps
 
 
 def resolution(data: Readings) -> float | None:
     """The step that y is rounded to. Exact values and chosen set points lie on a lattice too, unrounded."""
-    step = _lattice(data.y)
+    low, high = data.y.min(), data.y.max()
+    if (
+        0 < high - low < FLICKER * abs(high)
+        and np.isin(data.y, (low, high)).all()
+        and data.set_points.max() > 1
+    ):
+        return float(f"{high - low:.10g}")  # two values show no lattice
+    step = lattice(data.y)
     if step is None:
         return None
     few = data.take(glance(len(data), ENOUGH_ROWS))
@@ -79,7 +87,7 @@ def with_rounding_bias(mixture: Mixture, data: Readings, step: float | None) -> 
     return mixture.with_members([replace(member, offset_sd=bias) for member in mixture.members])
 
 
-def _lattice(y: Array) -> float | None:
+def lattice(y: Array) -> float | None:
     """The step that all values are multiples of, apart from an offset: Euclid's algorithm on their gaps."""
     levels = np.unique(
         y if len(y) <= ENOUGH_VALUES else y[np.random.default_rng(0).integers(len(y), size=ENOUGH_VALUES)]

@@ -13,7 +13,7 @@ from gpkit.fitting.glance import glance
 from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.search import Fit, Search
 from gpkit.fitting.summary import Solver
-from gpkit.kernels import RBF, Kernel, Matern52, Stationary
+from gpkit.kernels import RBF, Matern52, Stationary
 from gpkit.predictive.scales import BoxCox, check_positive, scaled_inputs
 from gpkit.subsets import subset
 
@@ -96,10 +96,11 @@ def best_scales(
 
 def _first_look(data: Readings, like: Fit) -> Fit:
     plain = Hypothesis(Solver(data), polynomial_for(data, int(len(like.pool[0].hypothesis.trend.terms) > 1)))
-    kernels: list[Kernel] = [family(length * float(np.ptp(data.x))) for family, length in PROBES]
-    if not data.is_one_axis:
-        kernels = [pilot_fit(plain, None).kernel]
-    return Fit(data, [score_trend("", plain), *(score_kernel("", plain, kernel) for kernel in kernels)])
+    if data.is_one_axis:
+        found = [score_kernel("", plain, family(length * float(np.ptp(data.x)))) for family, length in PROBES]
+    else:
+        found = [(peak := pilot_fit(plain, None)).weighted(-peak.log_prior)]
+    return Fit(data, [score_trend("", plain), *found])
 
 
 def _options(data: Readings, asked: Scales) -> Iterator[tuple[Scales, float]]:

@@ -1,5 +1,7 @@
 """A quick look for readings that may be outliers. It only flags them; `outliers` tests them."""
 
+from dataclasses import replace
+
 import numpy as np
 import scipy
 
@@ -25,6 +27,7 @@ MILD = 2.5  # standard errors. Several equal spikes inflate the noise and look m
 PAIR_GAIN = 4  # noise variances that a pair must explain beyond the worst single reading
 FEW = 25  # rows, among which even a lone spike can look mild
 LEAST_DOF = 3
+LEAST_STUCK, FAR_OFF = 3, 25  # rows, and usual moves from one row to the next
 
 
 def flag_rows(fit: Fit, isolated: Mask) -> Mask:
@@ -69,6 +72,21 @@ def _flag_among_many(fit: Fit) -> Mask:
     found = np.zeros(n, dtype=bool)
     found[worst] = np.maximum.accumulate(stands_out)
     return found
+
+
+def dropouts(data: Readings) -> Mask:
+    """Successive rows stuck at one value, such as 0 or -999, far beyond all the others, which do scatter.
+
+    The curve cannot judge these: it would take them for a feature, or for two steps.
+    """
+    for value in (data.y.min(), data.y.max()):
+        stuck: Mask = data.y == value
+        if LEAST_STUCK <= stuck.sum() <= MOST_FLAGGED * len(data) and len(set(data.set_points[stuck])) > 1:
+            others = data.y[~stuck]
+            usual = np.median(np.abs(np.diff(others)))
+            if 0 < FAR_OFF * usual < np.abs(others - value).min():
+                return stuck | dropouts(replace(data, y=np.where(stuck, np.median(data.y), data.y)))
+    return np.zeros(len(data), dtype=bool)
 
 
 def isolated_rows(data: Readings) -> Mask:

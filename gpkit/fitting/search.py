@@ -7,7 +7,6 @@ competes on evidence with everything else.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from math import comb
 
 import numpy as np
@@ -27,7 +26,6 @@ from gpkit.fitting.candidates.grid import explore_grid, first_family, stationary
 from gpkit.fitting.candidates.laplace import explore_kernel
 from gpkit.fitting.candidates.thinning import mixture_of, refined
 from gpkit.fitting.effects import precaution, uneven_noise
-from gpkit.fitting.effects.shared import without_noise_effects
 from gpkit.fitting.priors import LINE_ODDS_ON_LOGS, LOG_SIZE_RANGE, POLYNOMIAL_ODDS
 from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.solvers.choice import solver_for, solver_for_polynomial
@@ -39,6 +37,7 @@ from gpkit.predictive.piecewise import Piecewise
 
 MODELS = ("auto", "gp", "line", "quadratic")
 MOST_REPEATS = 8  # of one effect in the curve
+MOST_SOURCES = 3  # of shared errors
 ROWS_PER_SLOPE = 20  # with fewer, a slope for each of several inputs would cost more than it explains
 
 
@@ -85,7 +84,9 @@ class Search:
         if isinstance(solver, Piecewise):
             return Fit(data, [], solver)
         width = data.x.shape[1]
-        trend = polynomial_for(data, int(width == 1 or len(data) >= ROWS_PER_SLOPE * width))
+        trend = polynomial_for(
+            data, int(not data.is_rate and (width == 1 or len(data) >= ROWS_PER_SLOPE * width))
+        )
         return Fit(
             data,
             self._explore(Hypothesis(solver, trend, form=self.kernel or solver.form), earlier, is_rough=True),
@@ -106,19 +107,28 @@ class Search:
         pool = fit.pool
         if not pool or self.is_least_squares:
             return fit
-        # Shared errors can pass for steps, so they are weighed without those too.
-        for effect, steps in product(
-            effects.LAST, dict.fromkeys([(), best_of(without_noise_effects(pool)).hypothesis.trend.steps])
-        ):
-            alike = [c for c in pool if c.hypothesis.trend.steps == steps]
-            added = [c for hypothesis in effect.propose(alike) for c in self._explore(hypothesis, alike)]
-            even = [c for c in alike if not c.hypothesis.shape.knots]
-            is_rival = total_of(added) > total_of(even) - NEGLIGIBLE
-            pool = _latest_shapes(pool + (self._with_effects(added, even) if is_rival else added))
+        for count in range(MOST_SOURCES):  # each further source is tried beside the likeliest so far
+            even = [c for c in stationary(pool) if not c.hypothesis.shape.knots]
+            if len(best_of(even).hypothesis.sources) < count:
+                break
+            for base in _bases([c for c in even if len(c.hypothesis.sources) == count], pool):
+                since = len(pool)
+                for effect in effects.LAST:
+                    pool = self._with_source(effect, base + pool[since:], pool)
+        pool = _latest_shapes(pool)
         for hypothesis in precaution.propose(pool):
             if added := self._explore(hypothesis, pool):
                 pool = pool + precaution.weighed(added, pool)
         return Fit(fit.data, refined(pool))
+
+    def _with_source(
+        self, effect: effects.Effect, base: list[Candidate], pool: list[Candidate]
+    ) -> list[Candidate]:
+        """`pool`, and this effect's shared errors on top of the part of it that is `base`."""
+        added = [c for hypothesis in effect.propose(base) for c in self._explore(hypothesis, base)]
+        even = [c for c in base if not c.hypothesis.shape.knots]
+        is_rival = total_of(added) > total_of(even) - NEGLIGIBLE
+        return pool + (self._with_effects(added, even) if is_rival else added)
 
     def _with_effects(self, simple: list[Candidate], rivals: Sequence[Candidate] = ()) -> list[Candidate]:
         """Adds effects in the curve, in the noise, and both. `rivals` get those in the noise too."""
@@ -167,6 +177,24 @@ class Search:
         return [] if hypothesis.parent and uneven_noise.hides_a_feature(best_of(found)) else found
 
 
+def _bases(even: list[Candidate], pool: list[Candidate]) -> list[list[Candidate]]:
+    """The likeliest hypothesis, and the likeliest without steps or a cycle, which shared errors can pass for.
+
+    Each comes with its versions that have uneven noise.
+    """
+    smooth = [
+        c for c in even if not c.hypothesis.trend.steps and c.hypothesis.form is pool[0].hypothesis.form
+    ]
+    return [
+        [
+            c
+            for c in pool
+            if c.hypothesis is base or (c.hypothesis.parent is base and c.hypothesis.shape.knots)
+        ]
+        for base in dict.fromkeys(best_of(each).hypothesis for each in (smooth, even) if each)
+    ]
+
+
 def _latest_shapes(pool: list[Candidate]) -> list[Candidate]:
     """A hypothesis that was given a noise shape more than once keeps the last, which its rivals share."""
     latest = {c.hypothesis.parent: c.hypothesis.shape for c in pool if c.hypothesis.shape.knots}
@@ -175,6 +203,8 @@ def _latest_shapes(pool: list[Candidate]) -> list[Candidate]:
 
 def _start(hypothesis: Hypothesis, earlier: Sequence[Candidate]) -> Kernel | None:
     """The best kernel so far. One from other rows may have had faults in them, and have dropped inputs."""
+    if hypothesis.start:
+        return hypothesis.start
     known = [c for c in earlier if isinstance(c.kernel, Anova)]
     if known and known[0].hypothesis.data is hypothesis.data:
         return best_of(known).kernel
@@ -185,7 +215,7 @@ def _start(hypothesis: Hypothesis, earlier: Sequence[Candidate]) -> Kernel | Non
 def _polynomials(hypothesis: Hypothesis) -> list[Candidate]:
     """A line and a quadratic, where the readings can afford their terms."""
     seen, whitening, base = hypothesis.observations, hypothesis.whitening, hypothesis.trend.terms
-    if len(base) > 1 + seen.x.shape[1] or hypothesis.data.categories:
+    if len(base) > 1 + seen.x.shape[1] or hypothesis.data.categories or hypothesis.data.is_rate:
         return []
     found: list[Candidate] = []
     spans_decades = hypothesis.data.is_on_log_x or hypothesis.data.is_on_log_y or hypothesis.is_proportional

@@ -7,7 +7,7 @@ say nothing about the curve. So any kernel can be weighed on the nodes alone. So
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -20,7 +20,6 @@ from gpkit.fitting.readings import Readings
 from gpkit.kernels import Kernel
 from gpkit.linalg import cholesky, invert_lower, log_determinant, solve
 from gpkit.predictive.noise import (
-    GroupCorrelation,
     Observations,
     SerialCorrelation,
     SharedErrors,
@@ -91,38 +90,49 @@ class NodeSolver(Solver, ABC):
 
 
 def independent_part(errors: Array, shared: SharedErrors | None) -> Array:
-    """What is new in each row's error, given the other rows. Up to a common factor."""
-    if isinstance(shared, SerialCorrelation):
-        return _Innovations(shared, len(errors)).of(slice(0, len(errors)), errors[:, None])[:, 0]
-    if shared is None:
-        return errors
-    return np.asarray(errors - shared.factors @ _group_precision(shared).solve(shared.factors.T @ errors))
+    """Roughly what is new in each row's error, given the other rows. Up to a common factor."""
+    serial, factors, _ = _split(shared, len(errors))
+    if factors.shape[1]:
+        errors = errors - factors @ _group_precision(factors.T @ factors).solve(factors.T @ errors)
+    return serial.of(slice(0, len(errors)), errors[:, None])[:, 0] if serial else errors
 
 
 def _gram(blocks: Iterable[tuple[slice, Matrix]], shared: SharedErrors | None, n: int) -> tuple[Array, float]:
     """Bᵀ C⁻¹ B and log |C|, for the rows' correlation matrix C, which is never formed."""
-    if isinstance(shared, SerialCorrelation):
-        innovations = _Innovations(shared, n)
-        whitened = (innovations.of(rows, _dense(block)) for rows, block in blocks)
-        return np.asarray(sum(each.T @ each for each in whitened)), innovations.log_determinant
+    serial, factors, rest = _split(shared, n)
     gram: Matrix = 0.0
-    by_group: Matrix = 0.0
+    by_group = among_groups = gram
     for rows, block in blocks:
+        groups = factors[rows]
+        if serial:
+            whitened = serial.of(rows, np.hstack([_dense(block), _dense(groups)]))
+            block, groups = np.hsplit(whitened, [block.shape[1]])
         gram = gram + _dense(block.T @ block)
-        if shared:
-            by_group = by_group + shared.factors[rows].T @ block
-    if shared is None:
-        return gram, 0.0
-    # Woodbury's identity and the determinant lemma, for C = (1 - share) I + share U Uᵀ.
-    precision, by_group, own = _group_precision(shared), _dense(by_group), 1 - shared.share
-    log_groups = np.log(np.abs(precision.U.diagonal()) * shared.share / own).sum()
-    return (gram - by_group.T @ precision.solve(by_group)) / own, float(n * np.log(own) + log_groups)
+        by_group, among_groups = by_group + groups.T @ block, among_groups + groups.T @ groups
+    log_correlation = n * np.log(rest) + (serial.log_determinant if serial else 0.0)
+    if factors.shape[1]:  # Woodbury's identity and the determinant lemma
+        precision, by_group = _group_precision(among_groups), _dense(by_group)
+        gram = gram - by_group.T @ precision.solve(by_group)
+        log_correlation += np.log(np.abs(precision.U.diagonal())).sum()
+    return np.asarray(gram / rest), float(log_correlation)
 
 
-def _group_precision(shared: GroupCorrelation) -> Any:
+def _split(shared: SharedErrors | None, n: int) -> tuple["_Innovations | None", Matrix, float]:
+    """S, U and c, for C = c (S + U Uᵀ). S holds any drift and the independent noise, and U the groups."""
+    groups, serial = (shared.groups, shared.serial) if shared else ([], None)
+    rest = 1 - sum(each.share for each in groups)
+    columns = [np.sqrt(each.share / rest) * each.factors for each in groups]
+    return (
+        _Innovations(replace(serial, share=serial.share / rest), n) if serial else None,
+        scipy.sparse.hstack(columns, "csr") if groups else np.empty((n, 0)),
+        rest,
+    )
+
+
+def _group_precision(among_groups: Matrix) -> Any:
     """Of the groups' errors given the rows, factorised."""
-    prior = scipy.sparse.eye_array(shared.factors.shape[1]) * (1 / shared.share - 1)
-    return scipy.sparse.linalg.splu((shared.factors.T @ shared.factors + prior).tocsc())
+    prior = scipy.sparse.eye_array(among_groups.shape[0])
+    return scipy.sparse.linalg.splu(scipy.sparse.csc_array(among_groups + prior))
 
 
 def _dense(matrix: Matrix) -> Array:

@@ -1,6 +1,6 @@
 """One setting of every hyperparameter: a textbook posterior, with its noise and its degrees of freedom."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,11 @@ class Component:
     @cached_property
     def left_out(self) -> Prediction:
         return self.posterior.leave_one_out()
+
+    def widened(self, for_curve: float, for_noise: float) -> "Component":
+        band = self.band_factor if self.band_factor.knots else NoiseShape.constant(1.0)
+        noise = self.noise._replace(level=self.noise.level * for_noise)
+        return replace(self, band_factor=band.times(for_curve), noise=noise)
 
     def curve(self, x_new: ArrayLike) -> Prediction:
         x = as_inputs(x_new)

@@ -1,11 +1,12 @@
 """Kernels that `fit` uses besides the textbook's."""
 
 from dataclasses import dataclass
+from math import expm1, log1p
 from typing import ClassVar, cast
 
 import numpy as np
 
-from gpkit.arrays import Array, in_units
+from gpkit.arrays import Array, PerInput, in_units
 from gpkit.kernels import Combination, Kernel, Matern52, Stationary
 
 
@@ -27,15 +28,15 @@ class WarpedMatern52(Matern52):
     taken to be featureless.
     """
 
-    centre: float = 0.0
-    width: float = 1.0
+    centre: PerInput = 0.0  # or one for each of several peaks
+    width: PerInput = 1.0
     tail: float = 0.25
 
     signed: ClassVar[frozenset[str]] = frozenset({"centre"})
 
     def warp(self, x: Array) -> Array:
         z = (x - self.centre) / self.width
-        return np.asarray(np.arcsinh(z) + self.tail * z)
+        return np.asarray((np.arcsinh(z) + self.tail * z).sum(axis=1, keepdims=True))
 
     def distance(self, a: Array, b: Array) -> Array:
         return super().distance(self.warp(a), self.warp(b))
@@ -55,9 +56,14 @@ class Anova(Combination):
         part, total = cast(Stationary, self.parts[0]), np.zeros((len(a), len(b)))
         a, b = in_units(a, b, part.length_scale, "length_scale")
         for weight, u, v in zip(self.weights, a.T, b.T, strict=True):
-            if weight:
-                total += weight * part.correlation(np.abs(u[:, None] - v)) * (1 + total)
-        return np.asarray(total * (part.amplitude**2 / np.expm1(np.log1p(self.weights).sum())))
+            if weight:  # in place, since this loop is most of a prediction's time
+                r = np.subtract.outer(u, v)
+                term = part.correlation(np.abs(r, out=r))
+                term *= weight
+                term *= np.add(total, 1, out=r)
+                total += term
+        total *= part.amplitude**2 / expm1(sum(map(log1p, self.weights)))
+        return total
 
     def variance(self, x: Array) -> Array:
         return self.parts[0].variance(x)

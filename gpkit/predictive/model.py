@@ -176,14 +176,18 @@ class PredictiveModel:
         return self.y_scale.slope(self.y_scale.inverse(self.mixture.curve(self._scaled(x)).mean))
 
     def _unscaled(self, scaled: Prediction) -> Prediction:
-        if any(finding.code == "counts" for finding in self.findings):
-            most = 1.0 if self.y[self.used].max() == 1 else np.inf
-            return Bounded(np.clip(scaled.mean, 0, most), scaled.scale, scaled.dof, most=most)
+        for counts in (finding for finding in self.findings if finding.code == "counts"):
+            y = self.y[self.used]
+            most = counts.value or (1.0 if y.max() == 1 else np.inf)
+            ends = (float(y.min()) if np.all((y == y.min()) | (y == most)) else 0.0), most
+            return Bounded(np.clip(scaled.mean, *ends), scaled.scale, scaled.dof, ends=ends)
         return self.y_scale.unscaled(scaled) if self.y_scale else scaled
 
     def _with_findings(self, prediction: Prediction, x: Array) -> Prediction:
         """With a word on any x that lies outside the readings."""
         low, high = self.range_at(x)
+        if not (np.any(x < low) or np.any(x > high)):
+            return prediction
         span = np.maximum(np.ptp(self.x_range, axis=0), np.spacing(np.abs(self.x_range[1])))
         beyond = np.maximum(low - x, x - high) / span
         beyond[:, list(self.inputs.categories)] = 0  # levels have no order

@@ -36,7 +36,7 @@ class NoiseShape:
     def _along(self, x: Array, values: tuple[Array, ...]) -> Array:
         total = np.zeros(len(x))
         for column, knots, at_knots in zip(x.T, self.knots, values, strict=False):
-            total += np.interp(column, knots, at_knots)
+            total += np.interp(column, knots, at_knots) if len(knots) > 1 else at_knots
         return total
 
 
@@ -65,15 +65,13 @@ class SerialCorrelation:
     memory: float
     loadings: Array | None = field(default=None, repr=False)
 
-    def matrix(self, n: int) -> Array:
-        alike = 1.0 if self.loadings is None else self.loadings @ self.loadings.T
-        common = scipy.linalg.toeplitz(exp(-np.arange(n) / self.memory))
-        return np.asarray(self.share * alike * common + (1 - self.share) * np.eye(n))
+    def pattern(self, n: int) -> Array:
+        return np.asarray(scipy.linalg.toeplitz(exp(-np.arange(n) / self.memory)))
 
     def sums(self, n: int) -> tuple[float, float]:
-        """Of the entries of `matrix`, and of their squares, if every loading were 1."""
+        """Of the entries of `pattern`, and of their squares."""
         lags = np.arange(1, min(n, 20 * self.memory))
-        pairs, alike = 2 * (n - lags), self.share * exp(-lags / self.memory)
+        pairs, alike = 2 * (n - lags), exp(-lags / self.memory)
         return float(n + pairs @ alike), float(n + pairs @ alike**2)
 
     @property
@@ -92,15 +90,16 @@ class GroupCorrelation:
     labels: Indices = field(repr=False)
     loadings: Array | None = field(default=None, repr=False)
 
-    def matrix(self, n: int) -> Array:
-        alike = 1.0 if self.loadings is None else self.loadings @ self.loadings.T
-        common = alike * (self.labels[:, None] == self.labels)
-        return np.asarray(self.share * common + (1 - self.share) * np.eye(n))
+    def pattern(self, n: int) -> Array:
+        return np.asarray(self.labels[:, None] == self.labels)
 
     def sums(self, n: int) -> tuple[float, float]:
-        share, own, gram = self.share, 1 - self.share, self.factors.T @ self.factors
-        total = share * np.sum(self.factors.sum(axis=0) ** 2) + own * n
-        return float(total), float(share**2 * np.sum(gram.data**2) + (2 * share + own) * own * n)
+        """The squares of the entries of U Uᵀ serve for both, so that loadings of either sign count."""
+        loadings = np.ones((1, n)) if self.loadings is None else self.loadings.T
+        total = float(
+            np.sum(np.square([np.bincount(self.labels, a * b) for a in loadings for b in loadings]))
+        )
+        return total, total
 
     @property
     def errors_each(self) -> int:
@@ -115,6 +114,35 @@ class GroupCorrelation:
         return scipy.sparse.csr_array((loadings.ravel(), columns.ravel(), each * np.arange(n + 1)))
 
 
+Source = SerialCorrelation | GroupCorrelation
+
+
+@dataclass(frozen=True, eq=False)
+class SharedErrors:
+    """Sources of error that add up. The share of the variance that they leave is independent noise."""
+
+    sources: tuple[Source, ...]
+
+    @property
+    def share(self) -> float:
+        return sum(source.share for source in self.sources)
+
+    @property
+    def serial(self) -> SerialCorrelation | None:
+        return next((source for source in self.sources if isinstance(source, SerialCorrelation)), None)
+
+    @property
+    def groups(self) -> list[GroupCorrelation]:
+        return [source for source in self.sources if isinstance(source, GroupCorrelation)]
+
+    def matrix(self, n: int) -> Array:
+        total = (1 - self.share) * np.eye(n)
+        for source in self.sources:
+            alike = 1.0 if source.loadings is None else source.loadings @ source.loadings.T
+            total += source.share * alike * source.pattern(n)
+        return total
+
+
 @dataclass(frozen=True, eq=False)
 class SummaryCorrelation:
     """Between points that summarise many rows. `share` is the part of the rows' variance that was shared."""
@@ -126,7 +154,6 @@ class SummaryCorrelation:
         return self.entries
 
 
-SharedErrors = SerialCorrelation | GroupCorrelation
 Correlation = SharedErrors | SummaryCorrelation
 
 

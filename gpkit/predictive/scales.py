@@ -70,13 +70,13 @@ class Transformed(Prediction):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bounded(Prediction):
-    """A mean count or a rate, which lies between 0 and `most`."""
+    """A mean count or a rate, which lies between two ends."""
 
-    most: float
+    ends: tuple[float, float]
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         lower, upper = super().interval(level)
-        return np.maximum(lower, 0), np.minimum(upper, self.most)
+        return np.maximum(lower, self.ends[0]), np.minimum(upper, self.ends[1])
 
 
 def check_positive(values: Array, name: str) -> None:

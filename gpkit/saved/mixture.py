@@ -19,6 +19,8 @@ from gpkit.predictive.noise import (
     NoiseShape,
     Observations,
     SerialCorrelation,
+    SharedErrors,
+    Source,
     SummaryCorrelation,
 )
 from gpkit.predictive.piecewise import Piecewise
@@ -195,12 +197,9 @@ def _write_observations(seen: Observations, x: Array, y: Array) -> schema.SavedO
     if not (np.array_equal(seen.x, x) and np.array_equal(seen.y, y)):
         saved.points = schema.SavedPoints(seen.x.T.tolist(), seen.y.tolist())
     match seen.correlation:
-        case SerialCorrelation(share, memory, loadings):
-            saved.correlation = schema.SavedSerialCorrelation(share, memory, _write_loadings(loadings))
-        case GroupCorrelation(share, labels, loadings):
-            saved.correlation = schema.SavedGroupCorrelation(
-                share, labels.tolist(), _write_loadings(loadings)
-            )
+        case SharedErrors(sources):
+            each = list(map(_write_source, sources))
+            saved.correlation = each[0] if len(each) == 1 else schema.SavedSumOfCorrelations(each)
         case SummaryCorrelation(share, entries):
             rows = [np.trim_zeros(row[: i + 1], "f").tolist() for i, row in enumerate(entries)]
             saved.correlation = schema.SavedSummaryCorrelation(share, rows)
@@ -214,11 +213,10 @@ def _read_observations(saved: schema.SavedObservations, x: Array, y: Array) -> O
     require(len(x) == len(y) == len(sd) > 0, "a component's x, y and sd differ in length")
     correlation: Correlation | None = None
     match saved.correlation:
-        case schema.SavedSerialCorrelation(share, memory, columns):
-            correlation = SerialCorrelation(share, memory, _read_loadings(columns, len(y)))
-        case schema.SavedGroupCorrelation(share, labels, columns):
-            require(len(labels) == len(y), "a component's group labels do not match its points")
-            correlation = GroupCorrelation(share, np.array(labels), _read_loadings(columns, len(y)))
+        case schema.SavedSerialCorrelation() | schema.SavedGroupCorrelation():
+            correlation = SharedErrors((_read_source(saved.correlation, len(y)),))
+        case schema.SavedSumOfCorrelations(sources):
+            correlation = SharedErrors(tuple(_read_source(each, len(y)) for each in sources))
         case schema.SavedSummaryCorrelation(share, rows):
             require(len(rows) == len(y), "a component's correlations do not match its points")
             lower = np.array([np.pad(row, (i + 1 - len(row), len(y) - i - 1)) for i, row in enumerate(rows)])
@@ -226,13 +224,20 @@ def _read_observations(saved: schema.SavedObservations, x: Array, y: Array) -> O
     return Observations(x, y, sd, correlation)
 
 
-def _write_loadings(loadings: Array | None) -> schema.Columns:
-    return [] if loadings is None else loadings.T.tolist()
+def _write_source(source: Source) -> schema.SavedSerialCorrelation | schema.SavedGroupCorrelation:
+    loadings = [] if source.loadings is None else source.loadings.T.tolist()
+    if isinstance(source, SerialCorrelation):
+        return schema.SavedSerialCorrelation(source.share, source.memory, loadings)
+    return schema.SavedGroupCorrelation(source.share, source.labels.tolist(), loadings)
 
 
-def _read_loadings(columns: schema.Columns, n: int) -> Array | None:
-    require(all(len(column) == n for column in columns), "a component's loadings do not match its points")
-    return np.column_stack(columns) if columns else None
+def _read_source(saved: schema.SavedSerialCorrelation | schema.SavedGroupCorrelation, n: int) -> Source:
+    require(all(len(each) == n for each in saved.loadings), "a component's loadings do not match its points")
+    loadings = np.column_stack(saved.loadings) if saved.loadings else None
+    if isinstance(saved, schema.SavedSerialCorrelation):
+        return SerialCorrelation(saved.share, saved.memory, loadings)
+    require(len(saved.labels) == n, "a component's group labels do not match its points")
+    return GroupCorrelation(saved.share, np.array(saved.labels), loadings)
 
 
 def _read_points(columns: schema.Columns, width: int) -> Array:

@@ -74,6 +74,13 @@ class SavedGroupCorrelation(Record, tag_field="kind", tag="groups"):
     loadings: Columns = []
 
 
+class SavedSumOfCorrelations(Record, tag_field="kind", tag="sum"):
+    sources: list[SavedSerialCorrelation | SavedGroupCorrelation]
+
+    def __post_init__(self) -> None:
+        require(sum(each.share for each in self.sources) <= 1, "the shares of its errors add up to over 1")
+
+
 class SavedSummaryCorrelation(Record, tag_field="kind", tag="summary"):
     share: Share
     rows: list[list[Number]]  # each ends at the diagonal, and leaves out the zeros that it begins with
@@ -87,7 +94,13 @@ class SavedPoints(Record):
 class SavedObservations(Record):
     sd: Positive | list[Positive]
     points: SavedPoints | None = None  # None: the model's distinct used rows
-    correlation: SavedSerialCorrelation | SavedGroupCorrelation | SavedSummaryCorrelation | None = None
+    correlation: (
+        SavedSerialCorrelation
+        | SavedGroupCorrelation
+        | SavedSumOfCorrelations
+        | SavedSummaryCorrelation
+        | None
+    ) = None
 
 
 class SavedComponent(Record):

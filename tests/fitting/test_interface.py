@@ -14,7 +14,7 @@ from gpkit.fitting.candidates.evidence import RATIO_PRIOR, Hypothesis, score_ker
 from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.summary import Solver
 from gpkit.kernels import Matern52, Periodic
-from gpkit.predictive.noise import GroupCorrelation, SerialCorrelation
+from gpkit.predictive.noise import GroupCorrelation, SerialCorrelation, SharedErrors
 
 RNG = np.random.default_rng(0)
 X, Y = noisy(RNG, 40, lambda x: 3 + 2 * x + 0.3 * sine(x))
@@ -34,7 +34,13 @@ BUILDERS = {
         LONG[0][::5], LONG[1][::5] + 0.1 * drifting(np.random.default_rng(1), 600, 0.8)
     ),
     "chosen-scale": lambda: gpkit.fit(X, np.exp(2 * Y)),
-    "pieces": lambda: gpkit.fit(LONG[0], LONG[1] + sine(150 * LONG[0])),
+    "pieces": lambda: gpkit.fit(LONG[0], LONG[1] + sine(100 * LONG[0] * (1 + LONG[0]))),
+    "runs-and-set-points": lambda: gpkit.fit(
+        np.tile(X, 4),
+        np.tile(Y, 4)
+        + np.repeat([0, 0.2, -0.1, 0.1], 40)
+        + noisy(np.random.default_rng(1), 160, np.zeros_like, 0.01)[1],
+    ),
 }
 
 
@@ -68,7 +74,12 @@ def test_very_many_points_get_the_same_answers_as_a_few(name):
 
 
 @pytest.mark.parametrize(
-    "correlation", [None, SerialCorrelation(0.6, 3.0), GroupCorrelation(0.6, np.arange(40) // 4)]
+    "correlation",
+    [
+        None,
+        SharedErrors((SerialCorrelation(0.6, 3.0),)),
+        SharedErrors((GroupCorrelation(0.6, np.arange(40) // 4),)),
+    ],
 )
 def test_the_likelihood_at_every_noise_ratio_equals_direct_conditioning(correlation):
     data = Readings(X[:, None], Y, 1 + X, known=False, floor=0.0)

@@ -14,7 +14,7 @@ from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.summary import Solver
 from gpkit.kernels import RBF, Matern32, Matern52
 from gpkit.predictive.kernels import Anova
-from gpkit.predictive.noise import SerialCorrelation
+from gpkit.predictive.noise import SerialCorrelation, SharedErrors
 
 
 def test_the_kernel_is_every_effect_and_every_interaction():
@@ -32,7 +32,9 @@ def test_the_slope_is_that_of_the_value_and_the_value_that_of_the_book(family, n
     data = Readings(
         x, np.sin(4 * x[:, 0]) * x[:, 2] / 50 + rng.normal(0, 0.1, n), np.full(n, 0.1), known, 1e-9
     )
-    hypothesis = Hypothesis(Solver(data), polynomial_for(data, 1), shared=SerialCorrelation(0.3, 2.0))
+    hypothesis = Hypothesis(
+        Solver(data), polynomial_for(data, 1), shared=SharedErrors((SerialCorrelation(0.3, 2.0),))
+    )
     point = Point(hypothesis, family, data.spans, np.array([2, -0.5, 0.3, -1, -0.2]))
     numerical = [(point.moved(step).value - point.moved(-step).value) / 2e-5 for step in 1e-5 * np.eye(5)]
     assert point.slope_and_information()[0] == pytest.approx(numerical, rel=1e-5, abs=1e-6)

@@ -15,7 +15,7 @@ from gpkit.fitting.solvers.binned import Binned, SetPoints
 from gpkit.fitting.solvers.inducing import Inducing
 from gpkit.fitting.summary import Solver
 from gpkit.kernels import RBF, Matern52, Periodic
-from gpkit.predictive.noise import GroupCorrelation, NoiseShape, SerialCorrelation
+from gpkit.predictive.noise import GroupCorrelation, NoiseShape, SerialCorrelation, SharedErrors
 
 N = 600
 RNG = np.random.default_rng(0)
@@ -24,13 +24,18 @@ LAYOUTS = {
     Binned: RNG.random((N, 1)),
     Inducing: RNG.random((N, 2)),
 }
-SHARED = {
-    "independent": None,
-    "drift": SerialCorrelation(0.8, 6.0),
-    "drift with loadings": SerialCorrelation(0.8, 6.0, RNG.uniform(0.5, 2, (N, 1))),
-    "set points": GroupCorrelation(0.9, np.arange(N) // 20),
-    "runs": GroupCorrelation(0.5, np.arange(N) % 3, RNG.normal(size=(N, 3))),
+SOURCES = {
+    "drift": [SerialCorrelation(0.8, 6.0)],
+    "drift with loadings": [SerialCorrelation(0.8, 6.0, RNG.uniform(0.5, 2, (N, 1)))],
+    "set points": [GroupCorrelation(0.9, np.arange(N) // 20)],
+    "runs": [GroupCorrelation(0.5, np.arange(N) % 3, RNG.normal(size=(N, 3)))],
+    "runs and set points": [
+        GroupCorrelation(0.3, np.arange(N) % 3),
+        GroupCorrelation(0.5, np.arange(N) // 20),
+    ],
+    "runs and drift": [GroupCorrelation(0.3, np.arange(N) // 200), SerialCorrelation(0.5, 6.0)],
 }
+SHARED = {"independent": None} | {name: SharedErrors(tuple(each)) for name, each in SOURCES.items()}
 UNEVEN = NoiseShape((np.array([0.0, 1.0]),), (np.array([-0.5, 0.5]),))
 
 

@@ -1,4 +1,4 @@
-"""Candidate kernels for several inputs: climb to the peak of the evidence, and draw around it."""
+"""Candidate kernels for several inputs: climb to the peak of the evidence."""
 
 from dataclasses import replace
 from math import comb, log
@@ -8,10 +8,10 @@ import numpy as np
 
 from gpkit.arrays import Array
 from gpkit.fitting import priors
+from gpkit.fitting.autocorrelation import lag_one_correlation
 from gpkit.fitting.candidates.anova_likelihood import Point
-from gpkit.fitting.candidates.evidence import ROUNDING, Candidate, Hypothesis, log_sum, score_kernel, total_of
+from gpkit.fitting.candidates.evidence import ROUNDING, Candidate, Hypothesis, score_kernel
 from gpkit.kernels import RBF, Kernel, Matern32, Matern52, Stationary
-from gpkit.linalg import squares
 from gpkit.predictive.kernels import Anova
 from gpkit.tuning.laplace import log_volume
 
@@ -23,32 +23,29 @@ MANY_INPUTS, RANKING_STEPS = (
     6,
 )  # among more inputs, some fit the noise by chance, so only the clear ones stay
 PER_INPUT = 2.0  # in log evidence: what the weight and the length of one more input gain by chance
-PER_CHOICE = 1.5  # parameters that picking the best of e sets of inputs is worth, measured with 100 inputs
+PER_CHOICE = 1.1  # parameters that picking the best of e sets of inputs is worth, measured with 100 inputs
 LIKE_LENGTH = {RBF: 0.6, Matern32: 1.5}  # gives curves much like those of Matérn 5/2 with a length of 1
 COMMON_LENGTHS, COMMON_ODDS = (0.4, 1.2, 4, 12, 40), 0.02  # in diagonals of the box of x, and for each
-TRIES_PER_DRAW = 2
-TEMPER = 0.5  # a power on the draws' weights, since a few of them in many dimensions would take it all
+PATTERN, SHORT, STIFF = 3.5, 4, 0.1  # standard errors, gaps between rows, and a share of the span
 COUNTS_TRIED = 14  # of inputs, in equal ratios
 
 
 def explore_inputs(hypothesis: Hypothesis, start: Kernel | None = None) -> Candidate:
     """The peak for Matérn 5/2, which stands for every family of kernels until it is refined."""
     peak = _climb(_near(start, hypothesis) if isinstance(start, Anova) else _first_point(hypothesis))
-    top = peak.candidate()
+    if finer := _with_detail(peak.point):
+        peak = max(peak, _climb(finer), key=lambda each: each.point.value)
+    top, point = peak.candidate(), replace(peak.point)  # a copy, without its matrices
 
-    def refine(count: int) -> list[Candidate]:
-        found = []
-        for family, chance in priors.KERNELS_FOR_SEVERAL_INPUTS.items():
-            own = peak if family is Matern52 else _climb(_in_family(peak.point, family))
-            found.append((own, (top if own is peak else own.candidate()).weighted(log(chance))))
-        total = total_of([c for _, c in found])
+    def families(_: int) -> list[Candidate]:
         return [
-            draw.weighted(-top.log_evidence)
-            for own, c in found
-            for draw in own.draws(c, int(count * np.exp(c.log_evidence - total)))
+            (top if family is Matern52 else _climb(_in_family(point, family)).candidate()).weighted(
+                log(chance) - top.log_evidence
+            )
+            for family, chance in priors.KERNELS_FOR_SEVERAL_INPUTS.items()
         ]
 
-    return replace(top, refine=refine)
+    return replace(top, refine=families)
 
 
 def alike_inputs(hypothesis: Hypothesis) -> list[Candidate]:
@@ -75,22 +72,6 @@ class _Peak(NamedTuple):
         left_to_prior = np.sum(self.root @ self.root * self.point.prior[2])
         return float(len(self.root) - left_to_prior + PER_CHOICE * log(choices))
 
-    def draws(self, top: Candidate, count: int) -> list[Candidate]:
-        """From Laplace's normal distribution, with weights that correct it. They add up to `top`."""
-        if count < 2:
-            return [top]
-        half = np.random.default_rng(0).standard_normal((TRIES_PER_DRAW * count // 2, 2, self.point.width))
-        # Dealt to the inputs by the rank of their weights, so that the order of the columns has no say.
-        half = half[..., np.argsort(np.argsort(self.point.weights_and_lengths[0]))].reshape(len(half), -1)
-        normals = np.vstack([half, -half])
-        found = [self.point.moved(np.append(0, self.root @ z)).candidate() for z in normals]
-        logs = TEMPER * (np.array([c.log_evidence for c in found]) + squares(normals.T) / 2)
-        logs += top.log_evidence - log_sum(logs)
-        return [
-            replace(c, tuned=top.tuned).weighted(each - c.log_evidence)
-            for c, each in zip(found, logs, strict=True)
-        ]
-
 
 def _climb(here: Point, most_steps: int = MOST_STEPS) -> _Peak:
     """Newton's method, with a step halved until it leads up."""
@@ -106,9 +87,34 @@ def _climb(here: Point, most_steps: int = MOST_STEPS) -> _Peak:
         if here.value - before.value < enough / 2:
             break
     variances, axes = np.linalg.eigh(np.linalg.inv(information)[1:, 1:])
-    return _Peak(
-        replace(here), axes * np.sqrt(np.maximum(variances, ROUNDING)) @ axes.T
-    )  # a copy, without its matrices
+    return _Peak(here, axes * np.sqrt(np.maximum(variances, ROUNDING)) @ axes.T)
+
+
+def _with_detail(point: Point) -> Point | None:
+    """A start with a short length, for an input along which the residuals run in a pattern."""
+    hypothesis, x = point.hypothesis, point.hypothesis.observations.x
+    if hypothesis.shared or not 0 < point.width <= MANY_INPUTS:
+        return None
+    columns, errors = x.T[point.spans > 0], point.errors
+    alike = [
+        lag_one_correlation(errors[np.lexsort((*x.T, column))]) * (2 * len(np.unique(column)) > len(x))
+        for column in columns
+    ]
+    if max(alike) < PATTERN / np.sqrt(len(x)):
+        return None
+    vector, i = point.vector.copy(), 1 + int(np.argmax(alike))
+    vector[[0, i, i + point.width]] = (
+        max(vector[0], FIRST_LOG_SIGNAL),
+        vector[1 : 1 + point.width].max(),
+        log(SHORT / len(x)),
+    )
+    return replace(point, vector=vector)
+
+
+def stiffened(kernel: Anova, hypothesis: Hypothesis) -> Anova:
+    """Without the short lengths, which shared errors may have caused."""
+    lengths = np.maximum(kernel.parameters()["0.length_scale"], STIFF * hypothesis.data.spans)
+    return kernel.with_parameters({"0.length_scale": lengths})
 
 
 def _in_family(point: Point, family: type[Stationary]) -> Point:

@@ -93,6 +93,12 @@ class Point:
         of_signal = float(priors.log_ratio_prior(-self.vector[0])[0])
         return self.conditioned.log_likelihood + self.prior[0] + of_signal
 
+    @property
+    def errors(self) -> Array:
+        """The residuals, in units of each point's noise."""
+        alpha = solve_lower(self.conditioned.factor, self.conditioned.whitened, transposed=True)
+        return alpha * self.hypothesis.observations.sd
+
     def slope_and_information(self) -> tuple[Array, Array]:
         """For each parameter's dK: (αᵀ dK α - trace(P dK)) / 2, and for each pair: αᵀ dK P dK' α / 2."""
         k, factor, q, whitened, _, variance = self.conditioned

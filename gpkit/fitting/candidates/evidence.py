@@ -22,7 +22,7 @@ from gpkit.linalg import in_blocks, squares
 from gpkit.predictive.component import Component
 from gpkit.predictive.kernels import Zero
 from gpkit.predictive.mixture import Mixture
-from gpkit.predictive.noise import EVEN, Noise, NoiseShape, Observations, SharedErrors
+from gpkit.predictive.noise import EVEN, Noise, NoiseShape, Observations, SharedErrors, Source
 from gpkit.predictive.polynomial import PolynomialTrend
 from gpkit.tuning.amplitudes import scaled
 
@@ -32,7 +32,8 @@ RATIOS = np.exp(LOG_RATIOS)
 USUAL = 30  # the smaller ratios after these are tried only if the likelihood is still high
 RATIO_PRIOR = priors.log_ratio_prior(LOG_RATIOS)[0] + np.log(RATIO_STEP)
 NEGLIGIBLE = 2.3  # a proposal that promises less than exp(-this) of the evidence so far is dropped
-OPTIMISM = 0.8  # of 1: the draws around a peak allow for the rest
+OPTIMISM = 1.2  # Akaike's 1, and a little more since few rows leave the peak broad
+FOR_RATES = 1.25  # on the band. A rate is flat at both ends, so a kernel is too smooth between them
 NEAR_ROUNDING = 1e-12  # a noise ratio
 LEAST_DOF = 3.0  # the average over sizes of a shared error adds the rest of its tail
 ROUNDING = 2e-16  # of the prior variance: the posterior variance is a difference, and no more exact than this
@@ -50,15 +51,16 @@ class Hypothesis:
     shape: NoiseShape = EVEN
     shared: SharedErrors | None = None
     form: Kernel | None = None  # of the kernel, in place of the usual families
+    start: Kernel | None = None  # where a search for the kernel's values should begin
     largest_scale: float = np.inf  # of noise that is in proportion to y
     log_prior: float = 0.0
     parent: "Hypothesis | None" = None  # the one that an effect made this from
 
     def but(self, log_odds: float = 0.0, **changes: object) -> "Hypothesis":
-        changed = replace(self, log_prior=self.log_prior + log_odds, parent=self, **changes)  # type: ignore[arg-type]
-        if changes.keys() <= {"trend", "form"}:  # the same noise needs no second pass over the rows
+        changed = replace(self, log_prior=self.log_prior + log_odds, parent=self, **{"start": None} | changes)  # type: ignore[arg-type]
+        if changes.keys() <= {"trend", "form", "start"}:  # the same noise needs no second pass over the rows
             vars(changed).update(sd=self.sd, summary=self.summary)
-        if changes.keys() <= {"form"}:
+        if changes.keys() <= {"form", "start"}:
             vars(changed).update(whitening=self.whitening)
         return changed
 
@@ -72,9 +74,9 @@ class Hypothesis:
 
     @cached_property
     def sd(self) -> Array:
-        """Of each row's error, up to the scale s. A noise_sd that was given is its independent part."""
+        """Of each row's error, up to the scale s. A given sd, or that of counts, is its independent part."""
         sd = self.data.sd * self.shape(self.data.x) if self.shape.knots else self.data.sd
-        return sd / np.sqrt(1 - self.shared.share) if self.shared and self.data.known else sd
+        return sd / np.sqrt(1 - self.shared.share) if self.shared and self.data.has_noise_shape else sd
 
     @cached_property
     def precision(self) -> float:
@@ -95,27 +97,39 @@ class Hypothesis:
     def dof(self) -> int:
         return len(self.data) - len(self.trend.terms) - len(self.trend.steps)
 
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self.shared.sources if self.shared else ()
+
     @cached_property
+    def inflations_and_looks(self) -> Array:
+        """For each source: what it adds to `inflation`, and the rows' independent looks at it."""
+        n = len(self.data)
+        totals, of_squares = np.reshape([source.sums(n) for source in self.sources], (-1, 2)).T
+        shares = [source.share for source in self.sources]
+        return np.array([shares * (totals / n - 1), np.maximum(n**2 / of_squares - 1, LEAST_DOF)])
+
+    @property
     def inflation(self) -> float:
         """How many times more slowly than independent ones these errors average down."""
-        return self.shared.sums(len(self.data))[0] / len(self.data) if self.shared else 1.0
+        return float(1 + self.inflations_and_looks[0].sum())
 
     @cached_property
     def curve_and_noise_dof(self) -> tuple[float, float]:
         """Shared errors give few independent looks at their own size (Satterthwaite's approximation)."""
         if self.shared is None:
             return (np.inf, np.inf) if self.data.known else (self.dof, self.dof)
-        n = len(self.data)
-        looks = max(n**2 / replace(self.shared, share=1.0).sums(n)[1] - 1, LEAST_DOF)
-        of_curve, of_noise = max(1 - 1 / self.inflation, 1 / n), self.shared.share  # shares of the variance
-        return min(looks / of_curve**2, self.dof), min(looks / of_noise**2, self.dof)
+        inflations, looks = self.inflations_and_looks
+        shares = np.array([inflations / self.inflation, [source.share for source in self.sources]])
+        of_curve, of_noise = 1 / np.maximum(shares**2 @ (1 / looks), 1 / self.dof)
+        return of_curve, of_noise
 
     @cached_property
     def noise(self) -> Noise:
         """Of a new reading, up to the scale s."""
-        if self.shared and self.shared.loadings is not None:
-            variance = 1 + self.shared.share * (np.sum(self.shared.loadings**2, axis=1) - 1)
-            return Noise(1.0, given_shape(self.data.x, self.sd * np.sqrt(variance), self.data.categories))
+        if uneven := [s.share * (squares(s.loadings.T) - 1) for s in self.sources if s.loadings is not None]:
+            sd = self.sd * np.sqrt(1 + np.sum(uneven, axis=0))
+            return Noise(1.0, given_shape(self.data.x, sd, self.data.categories))
         return self.data.given_noise if self.data.has_noise_shape else Noise(1.0, self.shape)
 
     @cached_property
@@ -202,7 +216,9 @@ class Candidate:
         # Each tuned parameter makes the fit look better than it will predict (Akaike, 1973).
         data, optimism = hypothesis.data, OPTIMISM * self.tuned
         level = scale if data.known else scale * np.exp(optimism / len(data))
-        wider = NoiseShape.constant(np.exp(optimism / (data.set_points.max() + 1))) if optimism else EVEN
+        factor = np.exp(optimism / (data.set_points.max() + 1)) if optimism else 1.0
+        factor *= FOR_RATES if data.is_rate else 1.0
+        wider = EVEN if factor == 1 else NoiseShape.constant(factor)
         noise = Noise(float(level), hypothesis.noise.shape, None if noise_dof == dof else noise_dof)
         made[ratio] = Component(self.name, kernel, hypothesis.trend, seen, scale, dof, noise, rounding, wider)
         return made[ratio]

@@ -1,6 +1,7 @@
 """Candidate kernels for one input: a grid of length scales, refined where the evidence is high."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from math import exp, log, pi, sqrt
 from typing import cast
@@ -10,25 +11,19 @@ import numpy as np
 from gpkit.arrays import Array
 from gpkit.fitting import priors
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, score_kernel
+from gpkit.fitting.candidates.warps import warps
 from gpkit.fitting.repeats import set_points
 from gpkit.kernels import RBF, Kernel, Matern12, Stationary
 from gpkit.predictive.kernels import WarpedMatern52
 
 LONGEST = log(4)  # spans
 LOST = 1.5  # in log evidence: a family this far behind leaves no hope for a rougher one
-PLACES_PER_WARP = 7  # fewer cannot place one
 SPACING = 0.9  # of log length scales, before refining
 FAR_BEHIND = 3.5  # log evidence this far below the best is not worth a closer look
 RBF_SPACING, FINEST = 0.8, 0.04  # the same for the first sweep, and after refining
 LONGER = 0.5  # in log length: a rougher family fits the same curve with a longer one
 HIGH, SHARP = 2.0, 3.0  # below a peak's log evidence: an end to go beyond, and neighbours to go between
 MOST_CATCHING_UP = 50  # in log evidence: what a family may yet gain, going by its gain so far
-# A warp's width as a share of the span, and its tail in widths. At a bend, the curve sets the width.
-AT_END, TAIL_AT_BEND, WIDTHS_AT_BEND = (0.08, 3), 2, (0.003, 0.04)
-BEND_POINTS, BEND_POWER = (
-    41,
-    4,
-)  # where the bend is sought, besides the readings; and how it favours the sharpest
 
 
 def first_family(hypothesis: Hypothesis) -> list[Candidate]:
@@ -53,18 +48,14 @@ def explore_grid(hypothesis: Hypothesis, earlier: Sequence[Candidate] = ()) -> l
         latest = grid.explore(kernel.__name__, kernel, grid.span, chance, [min(at + LONGER, LONGEST)])
         found = found + latest
     values = grid.values
-    if len(values) < PLACES_PER_WARP:
-        return found
-    sharpest, width = _greatest_curvature(best_of(found), values)
-    nearer_end = values[0] if sharpest < values[0] + grid.span / 2 else values[-1]
-    warps = (
-        (nearer_end, *AT_END, priors.WARPED_AT_END),
-        (sharpest, width, TAIL_AT_BEND, priors.WARPED_AT_BEND),
-    )
-    for centre, share, tail, chance in warps[: len(values) // PLACES_PER_WARP]:
-        warped = partial(WarpedMatern52, centre=centre, width=share * grid.span, tail=tail * share)
-        found += grid.explore("WarpedMatern52", warped, np.ptp(warped().warp(values)), chance, [-LONGER])
+    for warped, chance in warps(best_of(found), values):
+        unit = float(np.ptp(warped.warp(values[[0, -1], None])))
+        found += grid.explore("WarpedMatern52", partial(_with_length, warped), unit, chance, [-LONGER])
     return found
+
+
+def _with_length(kernel: Stationary, length_scale: float) -> Kernel:
+    return replace(kernel, length_scale=length_scale)
 
 
 class _Grid:
@@ -105,18 +96,6 @@ def _places(column: bytes) -> tuple[Array, float]:
 def stationary(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Those whose kernel cannot mimic a step or a noisy stretch by changing fast in one place."""
     return [c for c in candidates if c.kernel and not isinstance(c.kernel, WarpedMatern52)]
-
-
-def _greatest_curvature(best: Candidate, values: Array) -> tuple[float, float]:
-    """Where the best curve so far bends most, and over what share of the span."""
-    low, span = values[0], values[-1] - values[0]
-    u = np.unique(np.round(np.append((values - low) / span, np.linspace(0, 1, BEND_POINTS)), 3))
-    slopes = np.diff(best.component.posterior.curve(low + span * u).mean) / np.diff(u)
-    bends = np.abs(np.diff(slopes)) / (u[2:] - u[:-2])
-    weights = ((bends / (bends.max() + 1e-300)) ** BEND_POWER + 1e-12) * (u[2:] - u[:-2])
-    centre = np.average(u[1:-1], weights=weights)
-    width = np.sqrt(np.average((u[1:-1] - centre) ** 2, weights=weights))
-    return float(low + span * centre), float(np.clip(width, *WIDTHS_AT_BEND))
 
 
 def _next_nodes(grid: dict[float, Candidate], best: float, shortest: float) -> list[float]:

@@ -8,12 +8,11 @@ import numpy as np
 
 from gpkit.arrays import Array
 from gpkit.fitting import priors
-from gpkit.fitting.candidates.anova import explore_inputs
+from gpkit.fitting.candidates.anova import explore_inputs, stiffened
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, score_kernel
 from gpkit.fitting.readings import Readings
 from gpkit.gp import GP
 from gpkit.kernels import Kernel, Periodic, Stationary
-from gpkit.predictive.component import Component
 from gpkit.predictive.kernels import Anova
 from gpkit.tuning.amplitudes import scaled
 from gpkit.tuning.laplace import covariance_root, log_volume
@@ -41,18 +40,18 @@ def explore_kernel(hypothesis: Hypothesis, earlier: Sequence[Candidate], is_gues
     return [peak.candidate()]
 
 
-def pilot_fit(hypothesis: Hypothesis, kernel: Kernel | None) -> Component:
+def pilot_fit(hypothesis: Hypothesis, kernel: Kernel | None) -> Candidate:
     """The best parameters of the caller's kernel, or of the likeliest family."""
     if kernel is None:
-        return explore_inputs(hypothesis).component
+        return explore_inputs(hypothesis)
     best = _Peak("", hypothesis, _for_each_input(kernel, hypothesis.data), OWN_RESTARTS).kernel
-    return score_kernel("", hypothesis, best).component
+    return score_kernel("", hypothesis, best)
 
 
 def retuned(kernel: Kernel, hypothesis: Hypothesis) -> Kernel:
     """The nearest peak under another hypothesis."""
     if isinstance(kernel, Anova):
-        return explore_inputs(hypothesis, kernel).kernel or kernel
+        return explore_inputs(hypothesis, stiffened(kernel, hypothesis)).kernel or kernel
     return _Peak("", hypothesis, kernel, 0).kernel if hypothesis.form else kernel
 
 

@@ -23,6 +23,6 @@ class Effect(Protocol):
 # Weighed for every set of rows that the search for outliers tries:
 IN_CURVE: tuple[Effect, ...] = (curvature, cycles, steps)  # each may be added again and again
 IN_NOISE: tuple[Effect, ...] = (uneven_noise,)
-# Dearer, and weighed once the rows are settled. A hypothesis has one kind of shared errors at most.
+# Dearer, and weighed once the rows are settled. Each is a source of shared errors, and they can add up.
 LAST: tuple[Effect, ...] = (set_points, runs, drift)
 EFFECTS = (*IN_NOISE, *LAST, *IN_CURVE)

@@ -16,13 +16,16 @@ from gpkit.fitting.effects.shared import (
     sizes_for,
     without_noise_effects,
 )
+from gpkit.fitting.summary import independent_part
 from gpkit.prediction import Finding
 from gpkit.predictive.model import PredictiveModel
 from gpkit.predictive.noise import SerialCorrelation
 
 LEAST_ROWS = 30  # with fewer, the odds are too long to matter, and `precaution` takes over
 MEMORY_STEP, LONGEST_MEMORY = 1.7, 0.1  # a factor, and a share of the rows: anything slower is the curve
+LONGEST_UNSWEPT = 0.7  # rows in no order of x can tell a slow drift from the curve
 LARGEST_SIZE = 4  # beyond it, the independent noise is as good as gone
+MOST_GROUPS = 300  # errors of groups beside it. Each is one more column to whiten
 SLIGHT = 0.01  # a correlation between neighbours
 STIFF = 5e-4  # mean leverage: such a curve leaves any drift plain in the residuals
 # The longer a file, the likelier that a logger wrote it, faster than its errors change.
@@ -34,20 +37,28 @@ LONGEST_BLOCK, LEAST_MEMORY = 0.05, 1.5  # for a first guess at the memory: a sh
 def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     best = best_of(without_noise_effects(pool))
     n = len(best.hypothesis.data)
-    is_binary = np.isin(best.hypothesis.data.y, (0, 1)).all()  # a stretch of passes is no drift
+    is_binary = np.isin(
+        y := best.hypothesis.data.y, (y.min(), y.max())
+    ).all()  # a stretch of passes is no drift
     if best.hypothesis.data.known or is_binary or n < LEAST_ROWS or best.is_near_rounding:
         return
+    if (shared := best.hypothesis.shared) and (
+        shared.serial or sum(g.factors.shape[1] for g in shared.groups) > MOST_GROUPS
+    ):
+        return
     errors, freedom = best.residuals
-    # The curve takes up some of any drift, so its mean leverage is added back.
-    leverage = 1 - freedom.mean()
-    correlation = lag_one_correlation(errors) + leverage
+    errors = independent_part(errors, shared)
+    # The curve takes up some of any drift: the slow part along a sweep, and otherwise a share of all.
+    leverage, correlation = 1 - freedom.mean(), lag_one_correlation(errors)
+    is_sweep = best.hypothesis.data.swept is not None
+    correlation = correlation + leverage if is_sweep else correlation / max(1 - leverage, SLIGHT)
     inflation = variance_inflation(errors, int(n * LONGEST_BLOCK))
     # Drift must show, unless it could hide in the curve of a long sweep. `precaution` weighs short ones.
-    is_long_sweep = n > precaution.MOST_ROWS and best.hypothesis.data.swept is not None
-    least = -1 / np.sqrt(n) if is_long_sweep and leverage > STIFF else max(1 / np.sqrt(n), SLIGHT)
+    could_hide = is_sweep and n > precaution.MOST_ROWS and leverage > STIFF
+    least = -1 / np.sqrt(n) if could_hide else max(1 / np.sqrt(n), SLIGHT)
     if inflation == 1 and correlation < least:
         return
-    longest = int(np.log(n * LONGEST_MEMORY) / np.log(MEMORY_STEP))
+    longest = int(np.log(n * (LONGEST_MEMORY if is_sweep else LONGEST_UNSWEPT)) / np.log(MEMORY_STEP))
     share = np.clip(correlation, SLIGHT, 1 - SLIGHT)
     size = round(np.log(share / (1 - share)) / LOG_RATIO_STEP)
     reach = round(np.log(max((inflation - 1) / 2 / share, LEAST_MEMORY)) / np.log(MEMORY_STEP))
@@ -64,14 +75,10 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
 
 
 def findings(pool: list[Candidate], model: PredictiveModel) -> Iterator[Finding]:
-    best = likeliest(pool, lambda errors: isinstance(errors, SerialCorrelation))
-    if (
-        best
-        and isinstance(errors := best.hypothesis.shared, SerialCorrelation)
-        and errors is not precaution.TYPICAL
-    ):
+    found = likeliest(pool, lambda source: isinstance(source, SerialCorrelation))
+    if found and isinstance(errors := found[1], SerialCorrelation) and errors is not precaution.TYPICAL:
         yield alike("in successive rows", errors.between_neighbours)
-    elif chance_of([c for c in pool if isinstance(c.hypothesis.shared, SerialCorrelation)], pool) > POSSIBLE:
+    elif chance_of([c for c in pool if c.hypothesis.shared and c.hypothesis.shared.serial], pool) > POSSIBLE:
         yield Finding(
             "possible-drift",
             "The errors may drift from row to row, which these readings cannot tell from the curve. "

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from gpkit.fitting.candidates.evidence import Hypothesis
-from gpkit.predictive.noise import NoiseShape
+from gpkit.predictive.noise import NoiseShape, SharedErrors
 
 DECADES, LOW = 30, 0.25  # the largest |y| must be so many times this quantile
 ODDS = 1.0  # over decades, such noise is as usual as even noise
@@ -28,8 +28,12 @@ class Shaped(NamedTuple):
         """With `has_even_shared`, only the independent noise follows the shape."""
         if (shared := even.shared) and has_even_shared:
             sd = self.shape(even.data.x)[:, None]
-            loadings = (1.0 if shared.loadings is None else shared.loadings) * np.sqrt(np.mean(sd**2)) / sd
-            shared = replace(shared, loadings=loadings)
+            evening = np.sqrt(np.mean(sd**2)) / sd
+            sources = [
+                replace(s, loadings=evening * (1.0 if s.loadings is None else s.loadings))
+                for s in shared.sources
+            ]
+            shared = SharedErrors(tuple(sources))
         return even.but(self.log_odds, shape=self.shape, shared=shared, largest_scale=self.largest_scale)
 
 

@@ -14,7 +14,7 @@ from gpkit.fitting.autocorrelation import lag_one_correlation
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, chance_of, total_of
 from gpkit.fitting.candidates.grid import stationary
 from gpkit.fitting.effects.shared import attempt, probes_for, without_noise_effects
-from gpkit.predictive.noise import SerialCorrelation
+from gpkit.predictive.noise import SerialCorrelation, SharedErrors
 
 TYPICAL = SerialCorrelation(0.99, 2.8)  # neighbours correlate at 0.7
 LEAST_ROWS, MOST_ROWS = 8, 150  # more rows tell by themselves
@@ -46,7 +46,7 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     hidden = HIDDEN_PER_LEVERAGE * (1 - freedom.mean())
     if lag_one_correlation(errors) + hidden + 2 / np.sqrt(len(data)) < TYPICAL.between_neighbours:
         return
-    hypothesis = best.hypothesis.but(shared=TYPICAL)
+    hypothesis = best.hypothesis.but(shared=SharedErrors((TYPICAL,)))
     if attempt(hypothesis, probes_for(independent, hypothesis)).log_evidence > total_of(pool) - HOPELESS:
         yield hypothesis
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import TypeGuard
 
 import numpy as np
 
@@ -13,37 +14,39 @@ from gpkit.fitting.glance import glance
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.sweeps import runs_of
 from gpkit.prediction import Finding
+from gpkit.predictive.mixture import Mixture
 from gpkit.predictive.model import PredictiveModel
-from gpkit.predictive.noise import GroupCorrelation
+from gpkit.predictive.noise import GroupCorrelation, Source
 
 ODDS = 0.05  # of each size and shape
 DECAYS = (0.1, 0.35, 0.7)  # a run's error is a polynomial; each degree is this much smaller than the last
 DEGREE = 4
 OFFSET_BESIDE_GAIN = 0.2
 LEAST_SHARE = 0.1  # of the largest: along such an input the runs agree
-FIRST_SIZES = (4, 1)  # each as a gain and with the middle decay
+FIRST_SIZES = (4, 1)  # each as a shift, as a gain, and with the middle decay
+NUDGE, BENT = 1e-3, 0.4  # of the span, to find the curve's slope; and how far that must stray from a line
 
 
 def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     data = pool[0].hypothesis.data
-    if (labels := runs_of(data)) is None:
+    if (labels := runs_of(data)) is None or any(map(_is_kind, pool[0].hypothesis.sources)):
         return
     terms = _legendre(data)
     shares = _shares(terms, labels, pool)
     loadings = [_gain(data, shares), *(_loadings(terms, shares, decay) for decay in DECAYS)]
+    loadings += _shift(data, pool) if data.is_one_axis else []
     yield from search_grid(
         pool,
         lambda size, shape: GroupCorrelation(share_at(size), labels, loadings[shape]),
         ODDS,
         (sizes := sizes_for(len(data) / (labels.max() + 1)), range(len(loadings))),
-        [(sizes[0] // 2, 2), *product(FIRST_SIZES, (0, 2))],
+        [(sizes[0] // 2, 2), *product(FIRST_SIZES, (4, 0, 2))],
     )
 
 
 def findings(pool: list[Candidate], model: PredictiveModel) -> Iterator[Finding]:
-    best = likeliest(pool, lambda errors: isinstance(errors, GroupCorrelation) and errors.errors_each > 1)
-    if best and isinstance(errors := best.hypothesis.shared, GroupCorrelation):
-        x = model.x[model.used][glance(len(errors.labels))]
+    if (found := likeliest(pool, _is_kind)) and _is_kind(errors := found[1]):
+        best, x = found[0], model.x[model.used][glance(len(errors.labels))]
         own = best.noise_scale * np.sqrt((1 - errors.share) * np.mean(best.hypothesis.sd**2))
         within = min(own * np.sqrt(np.mean(model.y_per_unit(x) ** 2)), model.noise_sd)
         yield Finding(
@@ -55,17 +58,36 @@ def findings(pool: list[Candidate], model: PredictiveModel) -> Iterator[Finding]
         )
 
 
+def _is_kind(source: Source) -> TypeGuard[GroupCorrelation]:
+    return isinstance(source, GroupCorrelation) and source.errors_each > 1
+
+
 def _loadings(terms: Array, shares: Array, decay: float) -> Array:
-    """An offset and the polynomials, scaled so that the mean variance is 1."""
+    """An offset and the polynomials."""
     terms = terms * np.sqrt(shares[:, None]) * decay ** np.arange(1, DEGREE + 1)
-    loadings = np.hstack([np.ones((len(terms), 1)), *terms.swapaxes(0, 1)[shares > 0]])
-    return np.asarray(loadings / np.sqrt(np.mean(np.sum(loadings**2, axis=1))))
+    return _normalised(np.hstack([np.ones((len(terms), 1)), *terms.swapaxes(0, 1)[shares > 0]]))
 
 
 def _gain(data: Readings, shares: Array) -> Array:
     """A run that differs mostly in its gain agrees with the others where x is zero."""
     x = data.x[:, (data.spans > 0) & data.is_number][:, np.argsort(-shares)[:1]]
-    loadings = np.column_stack([np.full(len(x), OFFSET_BESIDE_GAIN), x / np.sqrt(np.mean(x**2, axis=0))])
+    return _normalised(
+        np.column_stack([np.full(len(x), OFFSET_BESIDE_GAIN), x / np.sqrt(np.mean(x**2, axis=0))])
+    )
+
+
+def _shift(data: Readings, pool: list[Candidate]) -> list[Array]:
+    """A run that is moved along x differs most where the curve is steepest. On a parabola that is a gain."""
+    curve = Mixture([best_of(without_noise_effects(pool)).component]).curve
+    rises = curve(data.x + NUDGE * data.spans).mean - curve(data.x).mean
+    size = np.sqrt(np.mean(rises**2))
+    if np.std(rises - np.polynomial.Polynomial.fit(data.x[:, 0], rises, 1)(data.x[:, 0])) <= BENT * size:
+        return []
+    return [_normalised(np.column_stack([np.full(len(data), OFFSET_BESIDE_GAIN), rises / size]))]
+
+
+def _normalised(loadings: Array) -> Array:
+    """So that the mean variance is 1."""
     return np.asarray(loadings / np.sqrt(np.mean(np.sum(loadings**2, axis=1))))
 
 

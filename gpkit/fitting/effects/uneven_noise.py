@@ -21,7 +21,6 @@ from gpkit.fitting.noise_shape import ShapeLearner
 from gpkit.fitting.summary import independent_part
 from gpkit.prediction import Finding
 from gpkit.predictive.model import PredictiveModel
-from gpkit.predictive.noise import GroupCorrelation
 
 ODDS = 0.5
 LEAST_DOF = 8
@@ -129,7 +128,7 @@ def _errors(candidate: Candidate) -> tuple[Array, Array]:
     errors, freedom = candidate.residuals
     if shared := candidate.hypothesis.shared:
         errors = independent_part(errors, shared)
-        groups = shared.factors.shape[1] if isinstance(shared, GroupCorrelation) else 0
+        groups = sum(each.factors.shape[1] for each in shared.groups)
         freedom = np.full(len(errors), SHARED_FREEDOM * max(1 - groups / len(errors), LEAST_FREEDOM))
         errors = errors * np.sqrt(freedom.mean() / (np.mean(errors**2) + 1e-300))
     return errors, freedom

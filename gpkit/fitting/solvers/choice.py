@@ -1,8 +1,5 @@
 """The one place where the size of the data decides anything."""
 
-import numpy as np
-
-from gpkit.fitting.glance import glance
 from gpkit.fitting.readings import Readings
 from gpkit.fitting.repeats import set_points
 from gpkit.fitting.solvers import inducing
@@ -32,9 +29,8 @@ def solver_for(data: Readings, kernel: Kernel | None) -> Solver | Piecewise:
         return inducing.for_kernel(data, kernel)
     bins = resolving_bins(data)
     if bins.size > IN_ONE_PIECE:
-        pieces = fit_pieces(data, bins)
-        noise_sd = float(np.sqrt(np.mean(pieces.noise_at(data.x[glance(len(data))]) ** 2)))
-        return inducing.for_cycle(data, noise_sd) or pieces
+        resolved = in_bins(data, bins).bins
+        return inducing.for_cycle(data, resolved.summary()) or fit_pieces(data, resolved)
     return Solver(data) if bins.size == len(data) else in_bins(data, bins)
 
 

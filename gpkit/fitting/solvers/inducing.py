@@ -8,11 +8,12 @@ import scipy
 
 from gpkit.arrays import Array
 from gpkit.fitting.candidates.anova import explore_inputs
-from gpkit.fitting.candidates.evidence import Hypothesis, score_kernel
+from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, score_kernel
 from gpkit.fitting.candidates.laplace import pilot_fit, retuned
 from gpkit.fitting.glance import glance
-from gpkit.fitting.periodogram import about_cubic, cyclic_kernel
+from gpkit.fitting.periodogram import cyclic_kernel
 from gpkit.fitting.readings import Readings, polynomial_for
+from gpkit.fitting.solvers.resolution import despiked, has_jumps, is_jagged
 from gpkit.fitting.summary import NodeSolver, Solver
 from gpkit.kernels import Kernel, Sum
 from gpkit.linalg import cholesky, invert_lower, solve
@@ -25,7 +26,7 @@ from gpkit.tuning.space import kind
 PILOT_ROWS, CANDIDATE_ROWS = 400, 3000  # to find the length scales on, and to choose the nodes among
 LEAST_NODES = 60
 MOST_ROUNDS, MORE = 2, 1.5  # of choosing them anew, which is worth it if so many times more are wanted
-CYCLE_ROWS, NEARLY_NOISE = 100_000, 1.3
+CYCLE_ROWS = 100_000
 WORTH_IT = 0.6  # nodes for each row: more would save nothing
 PHASE_SLIP = 0.03  # cycles, over the span of x
 # What the nodes may leave unexplained, as a share of the noise variance. It widens the band.
@@ -70,37 +71,48 @@ def for_kernel(data: Readings, kernel: Kernel | None) -> Solver:
     # One row of each set point, or the pilot would follow the errors that repeats share.
     places = data.take(np.unique(data.set_points, return_index=True)[1]) if data.has_repeats else data
     places = places if len(places) > LEAST_PLACES else data
-    sample = places.take(subset(places.x, PILOT_ROWS, "random"))
-    pilot = pilot_fit(Hypothesis(Solver(sample), polynomial_for(sample, 0)), kernel)
-    solver = _guided_by(pilot.kernel, pilot.noise_scale * float(np.median(sample.sd)), data)
+    pilot = pilot_fit(_on_sample(places, 0), kernel)
+    if not kernel and (cyclic := _cyclic_pilot(places, 0)) and cyclic.log_evidence > pilot.log_evidence:
+        return _guided_by(cyclic, data, keeps_form=True)
+    solver = _guided_by(pilot, data)
     # All the rows can show finer detail than the pilot's did, and that takes more nodes.
     for _ in range(MOST_ROUNDS if kernel is None else 0):
         if not isinstance(solver, Inducing):
             break
         found = explore_inputs(Hypothesis(solver, polynomial_for(data, 1)), solver.pilot)
-        finer = _guided_by(found.component.kernel, found.noise_scale * float(np.median(data.sd)), data)
+        finer = _guided_by(found, data)
         if isinstance(finer, Inducing) and len(finer.nodes) < MORE * len(solver.nodes):
             return replace(solver, pilot=found.kernel)
         solver = finer
     return solver
 
 
-def for_cycle(data: Readings, noise_sd: float) -> Solver | None:
-    """Many cycles take few nodes if they are all alike. They are if they leave no more than the noise."""
-    x = data.x[glance(len(data), CYCLE_ROWS), 0]
-    found = cyclic_kernel(x, about_cubic(x, data.y[glance(len(data), CYCLE_ROWS)]), data.floor)
-    if not found:
+def for_cycle(data: Readings, summary: Readings) -> Solver | None:
+    """Many cycles take few nodes if they are all alike. They are if they leave only noise and drift."""
+    if not (pilot := _cyclic_pilot(summary, 1)):
         return None
+    left = replace(summary, y=summary.y - pilot.component.curve(summary.x).mean)
+    if has_jumps(despiked(left)) or not is_jagged(left, left.y / left.sd):
+        return None
+    solver = _guided_by(pilot, data, keeps_form=True)
+    return solver if isinstance(solver, Inducing) else None
+
+
+def _on_sample(data: Readings, degree: int) -> Hypothesis:
     sample = data.take(subset(data.x, PILOT_ROWS, "random"))
-    hypothesis = Hypothesis(Solver(sample), polynomial_for(sample, 1), form=found[0])
-    pilot = score_kernel("", hypothesis, retuned(found[0], hypothesis))
-    if (left := pilot.noise_scale * float(np.sqrt(np.mean(sample.sd**2)))) > NEARLY_NOISE * noise_sd:
+    return Hypothesis(Solver(sample), polynomial_for(sample, degree))
+
+
+def _cyclic_pilot(data: Readings, degree: int) -> Candidate | None:
+    some = data.take(glance(len(data), CYCLE_ROWS))
+    if data.categories or not (found := cyclic_kernel(some.x, some.y, data.floor)):
         return None
-    solver = _guided_by(pilot.component.kernel, left, data)
-    return replace(solver, form=solver.pilot) if isinstance(solver, Inducing) else None
+    hypothesis = _on_sample(data, degree).but(form=found[0])
+    return score_kernel("", hypothesis, retuned(found[0], hypothesis))
 
 
-def _guided_by(pilot: Kernel, noise_sd: float, data: Readings) -> Solver:
+def _guided_by(found: Candidate, data: Readings, keeps_form: bool = False) -> Solver:
+    pilot, noise_sd = found.component.kernel, found.noise_scale * float(np.median(data.sd))
     interpolating, candidates = (
         _with_nearby_periods(pilot, data.x),
         data.x[subset(data.x, CANDIDATE_ROWS, "random")],
@@ -110,8 +122,10 @@ def _guided_by(pilot: Kernel, noise_sd: float, data: Readings) -> Solver:
     if len(nodes) < LEAST_NODES:  # a fault can leave the pilot seeing nothing but noise
         nodes = np.unique(np.vstack([nodes, data.x[subset(data.x, LEAST_NODES)]]), axis=0)
     if len(nodes) > WORTH_IT * len(data):
-        return Solver(data, pilot=pilot)
-    return replace(_through(data, nodes, interpolating, polynomial_for(data, 1)), pilot=pilot)
+        solver = Solver(data)
+    else:
+        solver = _through(data, nodes, interpolating, polynomial_for(data, 1))
+    return replace(solver, pilot=pilot, form=pilot if keeps_form else None)
 
 
 def _with_nearby_periods(kernel: Kernel, x: Array) -> Kernel:

@@ -37,6 +37,8 @@ QUIET, LEAST_DOF = (
 )  # a halving found only noise: standard errors of its power, and dof to know the noise by
 CHEAP, LEAST_SAVING = 100, 8  # nodes that can be doubled at no cost; and rows for each node beyond MOST_NODES
 GENTLE_FALL, LEAST_HALVINGS = (0.8, 4.5), 3  # of the power of shared errors, from one halving to the next
+LEVELS_OFF = 0.3  # the last such fall, over the steepest
+JUMP, MOST_STEPS = 10, 8  # median moves; and jumps that one fit can hold
 TOWERS, BESIDE = 40, (0.7, 1.4)  # times the median power, between these multiples of its frequency
 
 
@@ -45,7 +47,7 @@ def resolving_bins(data: Readings) -> Bins:
     rows = data.order
     if data.has_repeats and data.set_points.max() >= FIRST_BINS * NODES:
         rows = np.unique(data.set_points, return_index=True)[1]
-    first = Bins.covering(_despiked(data.take(rows)), FIRST_BINS)
+    first = Bins.covering(despiked(data.take(rows)), FIRST_BINS)
     bins = _around_features(first)
     if not data.known:
         shape = noise_within(bins.split_at(np.arange(SMALL_BIN, len(rows), SMALL_BIN))).shape
@@ -56,19 +58,19 @@ def resolving_bins(data: Readings) -> Bins:
     if lag_one_correlation(residuals[np.argsort(rows)]) < lag_one_correlation(residuals) / 2 - 0.01:
         return finest
     is_errors = _looks_like_errors(powers, resolved is None) or (
-        finest.size > MOST_NODES and _is_jagged(first)
+        finest.size > MOST_NODES and is_jagged(first.data, first.residuals)
     )
-    if is_errors and not _has_cycle(bins):
+    if is_errors and not (_has_cycle(bins) or has_jumps(bins.data)):
         return coarsest[-1] if coarsest[-1].size <= MOST_NODES else first.halved()
     return finest
 
 
-def _is_jagged(bins: Bins) -> bool:
+def is_jagged(data: Readings, residuals: Array) -> bool:
     """Whether drift explains the liveliest stretch of residuals about as well as any smooth curve."""
-    power = np.cumsum(bins.residuals**2)
+    power = np.cumsum(residuals**2)
     start = int(np.argmax(power[STRETCH:] - power[:-STRETCH]))
     rows = slice(start, start + STRETCH)
-    stretch = replace(bins.data.take(rows), known=False)
+    stretch = replace(data.take(rows), known=False)
     hypothesis, span = Hypothesis(Solver(stretch), polynomial_for(stretch, 1)), float(np.ptp(stretch.x))
     jagged = best_of([score_kernel("", hypothesis, Matern12(share * span)) for share in JAGGED_LENGTHS])
     return jagged.log_evidence > total_of(explore_grid(hypothesis)) - JAGGED
@@ -85,7 +87,7 @@ def noise_within(bins: Bins) -> Noise:
     return fit_noise(places[:, None], np.maximum(variances, bins.data.floor**2), independent)
 
 
-def _despiked(data: Readings) -> Readings:
+def despiked(data: Readings) -> Readings:
     """Rows far from the median of their neighbours take that median's value."""
     bends: Array = np.abs(np.diff(data.y, 2))
     blocks = np.array_split(bends, np.clip(len(data) // ROWS_PER_BLOCK, 1, MOST_BLOCKS))
@@ -147,15 +149,21 @@ def _single(data: Readings) -> Bins:
 def _looks_like_errors(powers: list[tuple[float, int]], is_unresolved: bool) -> bool:
     """Shared errors lose power gently from coarse to fine. Cycles give a peak, and smooth detail a drop.
 
-    A logger's own smoothing gives a drop too, but leaves no independent noise beneath it.
+    A logger's own smoothing gives a drop too, but leaves neither noise nor drift beneath it.
     """
     if len(powers) < LEAST_HALVINGS:
         return False
     power, gained = np.transpose(powers)
     falls, slack = power[:-1] / power[1:], np.exp(3 * np.sqrt(3 / gained[:-1]))
-    return bool(
-        np.all(falls > GENTLE_FALL[0] / slack) and (is_unresolved or np.all(falls < GENTLE_FALL[1] * slack))
-    )
+    is_gentle, goes_on = np.all(falls < GENTLE_FALL[1] * slack), falls[-1] > LEVELS_OFF * falls.max()
+    return bool(np.all(falls > GENTLE_FALL[0] / slack) and (is_gentle or (is_unresolved and goes_on)))
+
+
+def has_jumps(data: Readings) -> bool:
+    """Whether a few large moves make most of the change from row to row. Errors move a little at each."""
+    moves = np.abs(np.diff(data.y))
+    is_jump = moves > JUMP * max(np.median(moves), 2 * data.floor)
+    return bool(is_jump.sum() > MOST_STEPS and np.sum(moves[is_jump] ** 2) > np.sum(moves**2) / 2)
 
 
 def _has_cycle(bins: Bins) -> bool:
