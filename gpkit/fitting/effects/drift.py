@@ -22,8 +22,9 @@ from gpkit.predictive.model import PredictiveModel
 from gpkit.predictive.noise import SerialCorrelation
 
 LEAST_ROWS = 30  # with fewer, the odds are too long to matter, and `precaution` takes over
-MEMORY_STEP, LONGEST_MEMORY = 1.7, 0.1  # a factor, and a share of the rows: anything slower is the curve
-LONGEST_UNSWEPT = 0.7  # rows in no order of x can tell a slow drift from the curve
+MEMORY_STEP = 1.7
+# Shares of the rows. A drift that slow is nearly a trend, and its odds fall with the square of its memory.
+SLOW, LONGEST_MEMORY = 0.1, 0.35
 LARGEST_SIZE = 4  # beyond it, the independent noise is as good as gone
 MOST_GROUPS = 300  # errors of groups beside it. Each is one more column to whiten
 SLIGHT = 0.01  # a correlation between neighbours
@@ -58,18 +59,18 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     least = -1 / np.sqrt(n) if could_hide else max(1 / np.sqrt(n), SLIGHT)
     if inflation == 1 and correlation < least:
         return
-    longest = int(np.log(n * (LONGEST_MEMORY if is_sweep else LONGEST_UNSWEPT)) / np.log(MEMORY_STEP))
+    longest = int(np.log(n * LONGEST_MEMORY) / np.log(MEMORY_STEP))
     share = np.clip(correlation, SLIGHT, 1 - SLIGHT)
     size = round(np.log(share / (1 - share)) / LOG_RATIO_STEP)
     reach = round(np.log(max((inflation - 1) / 2 / share, LEAST_MEMORY)) / np.log(MEMORY_STEP))
     yield from search_grid(
         pool,
         lambda size, reach: SerialCorrelation(share_at(size), MEMORY_STEP**reach),
-        min(ODDS_PER_ROW * n, MOST_ODDS),
+        lambda reach: min(ODDS_PER_ROW * n, MOST_ODDS) * min(SLOW * n / MEMORY_STEP**reach, 1) ** 2,
         (sizes_for(MEMORY_STEP**longest, LARGEST_SIZE), range(longest + 1)),
         [
             (size, reach),
-            (max(size + 1, 2), max(longest - 1, 0)),
+            (max(size + 1, 2), max(longest - 3, 0)),
         ],  # as the residuals say, and hidden in the curve
     )
 

@@ -38,7 +38,7 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     yield from search_grid(
         pool,
         lambda size, shape: GroupCorrelation(share_at(size), labels, loadings[shape]),
-        ODDS,
+        lambda _: ODDS,
         (sizes := sizes_for(len(data) / (labels.max() + 1)), range(len(loadings))),
         [(sizes[0] // 2, 2), *product(FIRST_SIZES, (4, 0, 2))],
     )

@@ -35,7 +35,7 @@ def _with_errors_by(labels: Indices, pool: list[Candidate]) -> Iterator[Hypothes
     return search_grid(
         pool,
         lambda size, _: GroupCorrelation(share_at(size), labels),
-        min(ODDS_PER_REPEAT * repeats, MOST_ODDS),
+        lambda _: min(ODDS_PER_REPEAT * repeats, MOST_ODDS),
         (sizes := sizes_for(repeats), range(1)),
         [(size, 0) for size in (sizes[0], *FIRST_SIZES)],
     )

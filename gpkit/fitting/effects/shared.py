@@ -59,7 +59,7 @@ def without_noise_effects(pool: list[Candidate]) -> list[Candidate]:
 def search_grid(
     pool: list[Candidate],
     source_at: Callable[[int, int], Source],
-    odds: float,
+    odds_at: Callable[[int], float],
     grid: tuple[range, range],
     starts: Sequence[tuple[int, int]],
 ) -> Iterator[Hypothesis]:
@@ -78,7 +78,7 @@ def search_grid(
     def hypothesis_at(place: Place) -> Hypothesis:
         size, reach, growth = place
         shared = _beside(base.sources, growth, source_at(size, reach))
-        return base.but(np.log(odds) - RARER * max(size - USUAL_SIZE, 0), shared=shared)
+        return base.but(np.log(odds_at(reach)) - RARER * max(size - USUAL_SIZE, 0), shared=shared)
 
     def matters(hypothesis: Hypothesis) -> bool:
         return bool(hypothesis.inflations_and_looks[0, -1] > LEAST_INFLATION)
