@@ -14,6 +14,7 @@ import scipy
 from gpkit.arrays import Array, Mask
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, score_kernel
 from gpkit.fitting.candidates.thinning import mixture_of
+from gpkit.fitting.effects import uneven_noise
 from gpkit.fitting.priors import FAULT_RATE
 from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.screening import flag_rows, isolated_rows
@@ -40,6 +41,7 @@ MUCH_OF_A_RUN = 0.4
 WIDE = 0.24  # of the span of x: a real peak could hide in a gap this wide
 FAULT_SIZE_RANGE = 10  # in log size
 QUICK_ALARM = 3 * FALSE_ALARM  # the quick test must not clear what the full one would keep out
+MILDER, CLEAR = 2, 8  # rows so many times less far out than the worst wait a turn, unless this far out
 LET_BACK_LAST = 4  # flagged rows that seem sound, and wait until the others are back
 MOST_SET_ASIDE, LEAST_LEVELS = 1 / 3, 3
 NARROW, USUAL_GAPS = 0.12, 7  # a gap under this share of the span, or so many usual ones, hides no peak
@@ -131,25 +133,31 @@ class _OutlierSearch:
         apart, flagged = np.flatnonzero(new & self.isolated), out | (new & ~self.isolated)
         if not (new.any() and self.can_spare(flagged)):
             return out
-        if np.any(flagged & ~out):
-            flagged = out | (flagged & self.quick_test(flagged, self.fit_without(out, rough).pool))
+        pool = self.fit_without(out, rough).pool
+        t = self.quick_test(flagged, flagged & ~out, pool)
+        flagged = out | (t > min(t.max() / MILDER, CLEAR))
         # Without all the isolated ones nothing would fix the curve: take the one whose absence explains most.
-        options = [rows for row in apart if self.can_spare(rows := flagged | (np.arange(len(out)) == row))]
+        each = (np.arange(len(out)) == row for row in apart)
+        options = [
+            flagged | row
+            for row in each
+            if self.can_spare(flagged | row) and self.quick_test(flagged | row, row, pool).max() > min(t.max() / MILDER, CLEAR)
+        ]
         return max(options, key=partial(self.evidence_without, rough=True), default=flagged)
 
-    def quick_test(self, flagged: Mask, pool: list[Candidate]) -> Mask:
-        """Most flagged rows are sound, and two kernels are enough to show it."""
-        if not self.data.is_one_axis or self.search.kernel or not pool or pool[0].hypothesis.summary.dof:
-            return flagged
-        if not (best := best_of(pool)).kernel:
-            return flagged
-        others = self.data.take(~flagged)
+    def quick_test(self, without: Mask, rows: Mask, pool: list[Candidate]) -> Array:
+        """How far out each of `rows` is, or 0 if it is sound. Most are, and two kernels are enough to show it."""
+        is_quick = self.data.is_one_axis and pool and not (self.search.kernel or pool[0].hypothesis.summary.dof)
+        if not (rows.any() and is_quick and (best := best_of(pool)).kernel):
+            return rows * 2.0 * CLEAR
+        others = self.data.take(~without)
         hypothesis = Hypothesis(Solver(others), polynomial_for(others, 1))
-        kernels = best.kernel, Matern52(float(np.ptp(others.x)))
-        component = best_of([score_kernel("", hypothesis, kernel) for kernel in kernels]).component
-        reading = component.reading(self.data.x, self.data.given_sd)
-        chance = 2 * scipy.special.stdtr(component.dof, -np.abs(self.data.y - reading.mean) / reading.scale)
-        return np.asarray(chance * len(self.data) < QUICK_ALARM)
+        found = [score_kernel("", hypothesis, kernel) for kernel in (best.kernel, Matern52(float(np.ptp(others.x))))]
+        found += [score_kernel("", uneven, best.kernel) for uneven in uneven_noise.propose(found)]
+        reading = best_of(found).component.reading(self.data.x, self.data.given_sd)
+        t = np.abs(self.data.y - reading.mean) / reading.scale
+        tries = np.where(self.isolated, self.isolated.sum(), len(t))
+        return np.asarray(t * rows * (2 * scipy.special.stdtr(reading.dof, -t) * tries < QUICK_ALARM))
 
     def test(self, flagged: Mask) -> tuple[Mask, Mask, Array]:
         """As `_classify`. The mildest are let back first: their return may expose the rest."""
