@@ -77,7 +77,10 @@ def invert_lower(factor: Array) -> Array:
 def qr(matrix: Array) -> tuple[Array, Array]:
     """As np.linalg.qr, for no more columns than rows, at a fraction of its overhead."""
     packed, reflectors, _, _ = lapack.dgeqrf(matrix)
-    return np.ascontiguousarray(lapack.dorgqr(packed, reflectors)[0]), np.triu(packed[: matrix.shape[1]])
+    index = np.arange(matrix.shape[1])
+    return np.ascontiguousarray(lapack.dorgqr(packed, reflectors)[0]), packed[index] * (
+        index[:, None] <= index
+    )
 
 
 def log_determinant(*factors: Array) -> float:

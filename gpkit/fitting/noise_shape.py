@@ -26,8 +26,9 @@ class ShapeLearner:
 
     def __init__(self, x: Array, categories: tuple[int, ...] = ()) -> None:
         count = int(np.clip(np.sqrt(len(x)) * KNOTS_PER_ROOT / x.shape[1] ** FEWER_WITH_INPUTS, *KNOTS))
+        places = np.linspace(0, len(x) - 1, count)  # of quantiles
         self.knots = tuple(
-            np.unique(column if i in categories else np.quantile(column, np.linspace(0, 1, count)))
+            np.unique(column if i in categories else np.interp(places, np.arange(len(x)), np.sort(column)))
             for i, column in enumerate(x.T)
         )
         self.splits = np.cumsum([len(knots) for knots in self.knots])[:-1]

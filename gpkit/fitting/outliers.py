@@ -141,18 +141,24 @@ class _OutlierSearch:
         options = [
             flagged | row
             for row in each
-            if self.can_spare(flagged | row) and self.quick_test(flagged | row, row, pool).max() > min(t.max() / MILDER, CLEAR)
+            if self.can_spare(flagged | row)
+            and self.quick_test(flagged | row, row, pool).max() > min(t.max() / MILDER, CLEAR)
         ]
         return max(options, key=partial(self.evidence_without, rough=True), default=flagged)
 
     def quick_test(self, without: Mask, rows: Mask, pool: list[Candidate]) -> Array:
-        """How far out each of `rows` is, or 0 if it is sound. Most are, and two kernels are enough to show it."""
-        is_quick = self.data.is_one_axis and pool and not (self.search.kernel or pool[0].hypothesis.summary.dof)
+        """How far out each of `rows` is, or 0 if it is sound. Most are, and two kernels can show it."""
+        is_quick = (
+            self.data.is_one_axis and pool and not (self.search.kernel or pool[0].hypothesis.summary.dof)
+        )
         if not (rows.any() and is_quick and (best := best_of(pool)).kernel):
             return rows * 2.0 * CLEAR
         others = self.data.take(~without)
         hypothesis = Hypothesis(Solver(others), polynomial_for(others, 1))
-        found = [score_kernel("", hypothesis, kernel) for kernel in (best.kernel, Matern52(float(np.ptp(others.x))))]
+        found = [
+            score_kernel("", hypothesis, kernel)
+            for kernel in (best.kernel, Matern52(float(np.ptp(others.x))))
+        ]
         found += [score_kernel("", uneven, best.kernel) for uneven in uneven_noise.propose(found)]
         reading = best_of(found).component.reading(self.data.x, self.data.given_sd)
         t = np.abs(self.data.y - reading.mean) / reading.scale

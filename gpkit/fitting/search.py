@@ -18,6 +18,7 @@ from gpkit.fitting.candidates.evidence import (
     Candidate,
     Hypothesis,
     best_of,
+    chance_of,
     score_kernel,
     score_trend,
     total_of,
@@ -37,7 +38,7 @@ from gpkit.predictive.piecewise import Piecewise
 
 MODELS = ("auto", "gp", "line", "quadratic")
 MOST_REPEATS = 8  # of one effect in the curve
-MOST_SOURCES = 3  # of shared errors
+MOST_SOURCES, LIKELY = 3, 0.6  # of shared errors; and how likely one must be for a further one to be tried
 ROWS_PER_SLOPE = 20  # with fewer, a slope for each of several inputs would cost more than it explains
 
 
@@ -109,7 +110,7 @@ class Search:
             return fit
         for count in range(MOST_SOURCES):  # each further source is tried beside the likeliest so far
             even = [c for c in stationary(pool) if not c.hypothesis.shape.knots]
-            if len(best_of(even).hypothesis.sources) < count:
+            if chance_of([c for c in even if len(c.hypothesis.sources) >= count], even) < LIKELY:
                 break
             for base in _bases([c for c in even if len(c.hypothesis.sources) == count], pool):
                 since = len(pool)

@@ -73,8 +73,9 @@ class Mixture(Average):
             if not noise_sd.any():
                 return interpolated(self.curve, x)
         answers = np.empty((3, len(x)))
-        for rows in blocks(len(x), len(self.members) // 8):
+        for rows in blocks(len(x), max(len(self.members) // 8, 4)):
             noise = None if noise_sd is None else noise_sd[rows]
-            part = mix(self.weights[:, None], [member.reading(x[rows], noise) for member in self.members])
-            answers[:, rows] = part.mean, part.scale, part.dof
+            parts = [member.reading(x[rows], noise) for member in self.members]
+            part = parts[0] if len(parts) == 1 else mix(self.weights[:, None], parts)
+            answers[0, rows], answers[1, rows], answers[2, rows] = part.mean, part.scale, part.dof
         return Prediction(*answers)

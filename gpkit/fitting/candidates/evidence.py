@@ -7,6 +7,7 @@ reduction of K to a tridiagonal matrix leaves O(n) work for each ratio.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import log, pi
 
 import numpy as np
 from scipy.linalg import lapack
@@ -64,7 +65,7 @@ class Hypothesis:
             vars(changed).update(whitening=self.whitening)
         return changed
 
-    @property
+    @cached_property
     def data(self) -> Readings:
         return self.solver.data
 
@@ -93,7 +94,7 @@ class Hypothesis:
     def observations(self) -> Observations:
         return self.summary.observations
 
-    @property
+    @cached_property
     def dof(self) -> int:
         return len(self.data) - len(self.trend.terms) - len(self.trend.steps)
 
@@ -133,6 +134,11 @@ class Hypothesis:
         return self.data.given_noise if self.data.has_noise_shape else Noise(1.0, self.shape)
 
     @cached_property
+    def ratios(self) -> tuple[Array, Array]:
+        """The usual noise ratios, and all that survive rounding."""
+        return RATIOS[:USUAL], RATIOS[ROUNDING_PER_ROW * self.dof < RATIOS]
+
+    @cached_property
     def basis(self) -> Array:
         return self.trend.basis(self.observations.x)
 
@@ -148,9 +154,9 @@ class Hypothesis:
             if self.data.known
             else np.minimum(np.maximum(misfit / dof, self.data.floor**2), self.largest_scale**2)
         )
-        value = -0.5 * (misfit / variance + log_determinant + dof * np.log(2 * np.pi * variance))
         constant = self.whitening.log_jacobian - self.summary.log_determinant / 2 + self.log_prior
-        return np.asarray(value + constant), variance
+        deviance = misfit / variance + log_determinant + dof * np.log(variance)
+        return np.asarray(constant - dof * log(2 * pi) / 2 - deviance / 2), variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +234,7 @@ def score_kernel(name: str, hypothesis: Hypothesis, kernel: Kernel, log_prior: f
     seen, z = hypothesis.observations, hypothesis.whitening.residuals
     m = len(z)
     k = in_blocks(lambda rows: kernel.evaluate(rows, seen.x), seen.x, len(seen))
-    unit = k.diagonal().mean() * hypothesis.precision
+    unit = k.trace() / m * hypothesis.precision
     # With z as a border, the reduction also turns z into a multiple of the last unit vector.
     bordered = np.zeros((m + 1, m + 1), order="F")
     bordered[:m, :m], bordered[:m, m] = hypothesis.whitening.of_covariance(k), z
@@ -236,7 +242,7 @@ def score_kernel(name: str, hypothesis: Hypothesis, kernel: Kernel, log_prior: f
         bordered, lwork=(m + 1) * (BLOCK if m > BLOCKED_ABOVE else 1), overwrite_a=True
     )
     beside[-1] = 0.0
-    for ratios in (RATIOS[:USUAL], RATIOS[ROUNDING_PER_ROW * hypothesis.dof < RATIOS]):
+    for ratios in hypothesis.ratios:
         # All ratios in one long tridiagonal factorisation, which stops where rounding error takes over.
         noises = unit * ratios[:, None]
         besides = beside[None].repeat(len(ratios), axis=0).ravel()[:-1]

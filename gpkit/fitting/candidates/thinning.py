@@ -48,7 +48,10 @@ def mixture_of(candidates: Sequence[Candidate], most: float = np.inf) -> Mixture
     weights = np.array(shares) * [bool(c.kernel) + 1e-9 for c in chosen]
     order, levels = np.argsort((0.5 + GOLDEN * np.arange(len(chosen))) % 1), np.empty(len(chosen))
     levels[order] = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
-    ratios = (quantile(np.exp(c.log_joint - c.log_joint.max()), level) for c, level in zip(chosen, levels, strict=True))
+    ratios = (
+        quantile(np.exp(c.log_joint - c.log_joint.max()), level)
+        for c, level in zip(chosen, levels, strict=True)
+    )
     return Mixture([c.at(ratio) for c, ratio in zip(chosen, ratios, strict=True)], shares)
 
 

@@ -40,7 +40,7 @@ class Shaped(NamedTuple):
 def proportional_shapes(even: Hypothesis) -> Iterator[Shaped]:
     """sd ∝ √(y² + floor²), for y of either sign. Over decades that is too steep a shape to learn."""
     seen, sizes = even.observations, np.abs(even.observations.y)
-    if not even.data.is_one_axis or even.data.is_on_log_y or sizes.max() <= DECADES * np.quantile(sizes, LOW):
+    if not even.data.is_one_axis or even.data.is_on_log_y or np.mean(DECADES * sizes < sizes.max()) <= LOW:
         return
     x, place = np.unique(seen.x[:, 0], return_inverse=True)
     ranks, count = np.arange(len(x)), min(KNOTS_PER_GAP * (len(x) - 1) + 1, MOST_KNOTS)

@@ -14,20 +14,21 @@ from gpkit.fitting.autocorrelation import lag_one_correlation
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, chance_of, total_of
 from gpkit.fitting.candidates.grid import stationary
 from gpkit.fitting.effects.shared import attempt, probes_for, without_noise_effects
+from gpkit.fitting.sweeps import runs_of
 from gpkit.predictive.noise import SerialCorrelation, SharedErrors
 
-TYPICAL = SerialCorrelation(0.99, 2.8)  # neighbours correlate at 0.7
+TYPICAL = SerialCorrelation(0.9, 3.5)  # neighbours correlate at about 0.7
 LEAST_ROWS, MOST_ROWS = 8, 150  # more rows tell by themselves
 # log odds = log(ODDS) + sharpness × (log Bayes factor + ALLOWANCE). Few rows leave it blunt.
-ODDS, MOST_ODDS = 0.05, 3.0
-ROWS, SHARPNESS, ALLOWANCE = (12, 26, 60), (1.0, 4.0, 4.0), (1.2, 1.5, 0.7)
+ODDS, MOST_ODDS = 0.05, 7.0
+ROWS, SHARPNESS, ALLOWANCE = (12, 26, 60), (1.0, 4.0, 4.0), (1.2, 1.7, 0.8)
 # Drift is seldom much of what the readings show. The log odds fall by half the square of its sd over this
 # share of theirs, but by no more than MOST_PENALTY, since a flat curve leaves nothing else to show.
-USUAL_SHARE, MOST_PENALTY = 0.23, 1.1
+USUAL_SHARE, MOST_PENALTY = 0.23, 2.0
 # Gaps that change at random from one to the next, by this much in their log, were not planned as a pass. Such
 # rows were probably sorted afterwards, and then their order says nothing of time.
 HAPHAZARD, IF_SORTED = 0.9, 0.5
-HOPELESS = 1.5  # in log evidence, at a first try
+HOPELESS = 3.0  # in log evidence, at a first try
 SETTLED = 0.5  # with so much probability on other shared errors, the data have told
 HIDDEN_PER_LEVERAGE = 3  # of the correlation, which a curve takes up with each unit of mean leverage
 
@@ -40,7 +41,7 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     is_exact = best.is_near_rounding or data.y.std() == 0
     if data.has_noise_shape or not LEAST_ROWS <= len(data) <= MOST_ROWS or is_exact or has_told:
         return
-    if data.swept is None:
+    if data.swept is None or runs_of(data) is not None:
         return
     errors, freedom = best.residuals
     hidden = HIDDEN_PER_LEVERAGE * (1 - freedom.mean())
