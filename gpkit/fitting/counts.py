@@ -66,7 +66,8 @@ def as_counts(data: Readings) -> Counts | None:
 def _first_fit(counts: Readings, trials: float) -> tuple[Array, Mask, float]:
     """On Anscombe's scale: the mean count, the wild rows, and the scatter over that of counts."""
     gain, whole = 2 * np.sqrt(trials + 0.5), trials + 2 * ROOT_SHIFT
-    roots = replace(counts, y=gain * np.arcsin(np.sqrt((counts.y + ROOT_SHIFT) / whole)), floor=1.0)
+    shares = (np.minimum(counts.y, trials) + ROOT_SHIFT) / whole
+    roots = replace(counts, y=gain * np.arcsin(np.sqrt(shares)), floor=1.0)
     found = robust_fit(SEARCH.rough(roots), SEARCH, np.zeros(len(counts), dtype=bool))
     fitted, kept = found.fit.mixture.curve(counts.x).mean, ~found.outliers
     mean = np.clip(whole * np.sin(fitted / gain) ** 2 - ROOT_SHIFT, 0, trials)

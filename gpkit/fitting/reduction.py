@@ -36,8 +36,9 @@ def reduced(mixture: Mixture, data: Readings) -> Mixture:
     (wider, dof), (louder, noise_dof) = (
         _matched(parts, mixture.weights, weights) for parts in (curves, noises)
     )
+    of_noise = noise_dof if np.isfinite(noise_dof) else None  # a given noise has none of its own
     kept = [members[i].widened(wider, louder) for i in np.flatnonzero(weights)]
-    kept = [replace(each, dof=dof, noise=each.noise._replace(dof=noise_dof)) for each in kept]
+    kept = [replace(each, dof=dof, noise=each.noise._replace(dof=of_noise)) for each in kept]
     return Mixture(kept, weights[weights > 0])
 
 

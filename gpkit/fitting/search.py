@@ -31,7 +31,6 @@ from gpkit.fitting.priors import LINE_ODDS_ON_LOGS, LOG_SIZE_RANGE, POLYNOMIAL_O
 from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.solvers.choice import solver_for, solver_for_polynomial
 from gpkit.kernels import Kernel
-from gpkit.linalg import qr
 from gpkit.predictive.kernels import Anova
 from gpkit.predictive.mixture import Mixture
 from gpkit.predictive.piecewise import Piecewise
@@ -233,9 +232,9 @@ def _polynomials(hypothesis: Hypothesis) -> list[Candidate]:
             continue
         wider = score_trend(name, hypothesis.but(trend=replace(hypothesis.trend, terms=terms)))
         # A flat prior cannot be compared with none, so each new term gets one that is flat in log size.
-        q, r = qr(whitening.of(wider.hypothesis.basis[:, len(base) : len(terms)]))
-        densities = np.abs(r.diagonal()) / (
-            LOG_SIZE_RANGE * np.sqrt((whitening.residuals @ q) ** 2 + wider.noise_variance)
-        )
-        found.append(wider.weighted(np.log(odds) + np.log(densities + 1e-300).sum()))
+        # Löwdin's orthogonalisation treats the terms alike, whatever their order.
+        columns = whitening.of(wider.hypothesis.basis[:, len(base) : len(terms)])
+        u, lengths, vt = np.linalg.svd(columns, full_matrices=False)
+        sizes = np.sqrt((whitening.residuals @ u @ vt) ** 2 + wider.noise_variance)
+        found.append(wider.weighted(np.log(odds) + np.log(lengths / (LOG_SIZE_RANGE * sizes) + 1e-300).sum()))
     return found

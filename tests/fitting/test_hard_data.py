@@ -1,5 +1,7 @@
 """Each kind of hard data, over many simulated draws."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -287,3 +289,21 @@ def test_missing_values_are_skipped_and_named():
     model, clean = gpkit.fit(holed_x, holed_y), gpkit.fit(np.delete(x, [5, 20]), np.delete(y, [5, 20]))
     assert finding(model, "missing-values").rows == (5, 20)
     assert np.array_equal(model.curve(GRID).mean, clean.curve(GRID).mean)
+
+
+@pytest.mark.parametrize("y_of", [lambda x: 0 * x[:, 0], lambda x: np.sin(5 * x[:, 0]) + x[:, 1]])
+@pytest.mark.parametrize("options", [{"noise_sd": 0.01}, {"run": np.arange(60) % 3}])
+def test_options_with_several_inputs_give_a_model_that_saves(y_of, options):
+    x = np.random.default_rng(0).random((60, 2))
+    model = gpkit.fit(x, y_of(x), **options)
+    opened = gpkit.Model.from_dict(json.loads(json.dumps(model.to_dict(), allow_nan=False)))
+    assert opened.reading(x).scale == pytest.approx(model.reading(x).scale)
+
+
+def test_an_overload_value_among_counts_is_an_outlier():
+    x = np.linspace(0, 1, 40)
+    y = np.random.default_rng(0).poisson(0.5 + 3 * x).astype(float)
+    y[20] = 9.9e37
+    model = gpkit.fit(x, y)
+    assert model.outliers == [20]
+    assert model.curve([0.5]).mean == pytest.approx(2, abs=0.6)

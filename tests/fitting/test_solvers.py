@@ -137,10 +137,12 @@ def test_drift_in_a_long_log(n):
     assert all("correlated-errors" in codes(model) for model in models)
 
 
-def test_the_order_of_the_columns_has_no_say():
+@pytest.mark.parametrize("rows", [15, 40])
+@pytest.mark.parametrize("truth", [surface, lambda x: x[:, 0] ** 2 + x[:, 1] * x[:, 2] - x[:, 2]])
+def test_the_order_of_the_columns_has_no_say(rows, truth):
     rng = np.random.default_rng(0)
-    x, x_new = rng.random((40, 3)), rng.uniform(0.1, 0.9, (50, 3))
-    y = surface(x) + rng.normal(0, 0.05, 40)
+    x, x_new = rng.random((rows, 3)), rng.uniform(0.1, 0.9, (50, 3))
+    y = truth(x) + rng.normal(0, 0.05, rows)
     first, second = gpkit.fit(x, y).curve(x_new), gpkit.fit(x[:, [2, 0, 1]], y).curve(x_new[:, [2, 0, 1]])
     assert second.sd == pytest.approx(first.sd, rel=0.01)
     assert second.mean == pytest.approx(first.mean, abs=0.01 * first.sd.min())

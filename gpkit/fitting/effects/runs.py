@@ -105,6 +105,6 @@ def _shares(terms: Array, labels: Indices, pool: list[Candidate]) -> Array:
     errors = best_of(stationary(without_noise_effects(pool))).residuals[0]
     centred = (terms - terms.mean(axis=0)) / (terms.std(axis=0) + 1e-12)
     sums = [[np.bincount(labels, errors * column) for column in each.T] for each in centred.swapaxes(0, 1)]
-    power = np.sum(np.square(sums), axis=(1, 2))
+    power = np.sum(np.square(sums), axis=(1, 2)) + np.finfo(float).tiny
     shares = power / power.sum()
     return np.where(shares > LEAST_SHARE * shares.max(), shares, 0.0)
