@@ -14,16 +14,21 @@ from benchmarks.coverage import CURVES, band_scores
 from gpkit.fitting.effects import precaution
 
 CORRELATION = 0.7
+NOISES = (0.01, 0.03, 0.1, 0.2)
 
 
 def trial(name, n, seed, correlation):
-    """Coverage of readings and of the curve, the interval score, and whether drift was named."""
+    """Coverage of the curve and of readings, their interval scores in sds, and whether drift was named."""
     rng, truth = np.random.default_rng([seed, n, list(CURVES).index(name)]), CURVES[name]
-    x, sd = np.linspace(0, 1, n), (0.03, 0.1, 0.2)[seed % 3]
+    x, sd = np.linspace(0, 1, n), NOISES[seed % len(NOISES)]
     errors = lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], rng.standard_normal(2 * n))[n:]
     model = gpkit.fit(x, truth(x) + sd * errors)
+    grid = np.linspace(*np.ravel(model.x_range), 50)
+    readings, curve, score = band_scores(model, truth, grid, sd)
+    low, high = np.array(model.curve(grid).interval()) - truth(grid)
+    curve_score = np.mean(high - low + 40 * (np.maximum(low, 0) + np.maximum(-high, 0)))
     is_named = any(each.code in ("possible-drift", "correlated-errors") for each in model.findings)
-    return *band_scores(model, truth, np.linspace(*np.ravel(model.x_range), 50), sd), is_named
+    return curve, readings, np.log(score / sd), np.log(curve_score / sd), is_named
 
 
 def main():
@@ -36,16 +41,15 @@ def main():
         seeds = range(arguments.seed, arguments.seed + arguments.sets)
         return np.mean([trial(name, n, seed, correlation) for name in CURVES for seed in seeds], axis=0)
 
-    print(
-        "| rows | curve covered under drift | without the precaution | named | clean files: score | named |"
-    )
+    print("| rows | curve covered | without | readings covered | without | named", end=" ")
+    print("| clean: score of readings | of the curve | named |")
     for n in (10, 15, 25, 40, 60):
         drifting, clean = mean(n, CORRELATION), mean(n, 0.0)
         with patch.object(precaution, "LEAST_ROWS", np.inf):
-            bare_drifting, bare_clean = mean(n, CORRELATION), mean(n, 0.0)
+            bare, cost = mean(n, CORRELATION), np.expm1(clean - mean(n, 0.0))
         print(
-            f"| {n} | {drifting[1]:.0%} | {bare_drifting[1]:.0%} | {drifting[3]:.0%} "
-            f"| {clean[2] / bare_clean[2] - 1:+.1%} | {clean[3]:.0%} |"
+            f"| {n} | {drifting[0]:.0%} | {bare[0]:.0%} | {drifting[1]:.0%} | {bare[1]:.0%} "
+            f"| {drifting[4]:.0%} | {cost[2]:+.1%} | {cost[3]:+.1%} | {clean[4]:.0%} |"
         )
 
 

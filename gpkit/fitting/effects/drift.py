@@ -31,7 +31,7 @@ SLIGHT = 0.01  # a correlation between neighbours
 STIFF = 5e-4  # mean leverage: such a curve leaves any drift plain in the residuals
 # The longer a file, the likelier that a logger wrote it, faster than its errors change.
 ODDS_PER_ROW, MOST_ODDS = 1 / 1200, 0.2
-POSSIBLE = 0.65  # the probability above which the user is told what to measure
+POSSIBLE = 0.6  # the probability above which the user is told what to measure
 LONGEST_BLOCK, LEAST_MEMORY = 0.05, 1.5  # for a first guess at the memory: a share of the rows, and rows
 
 

@@ -18,13 +18,16 @@ from gpkit.fitting.sweeps import runs_of
 from gpkit.predictive.noise import SerialCorrelation, SharedErrors
 
 TYPICAL = SerialCorrelation(0.9, 3.5)  # neighbours correlate at about 0.7
+# The share of such errors' variance that shows as scatter about the curve, and counts as a reading's noise.
+# All of it would put a clean file's noise at 1.7 times its scatter whenever the precaution is taken in vain.
+IN_NOISE = 0.35
 LEAST_ROWS, MOST_ROWS = 8, 150  # more rows tell by themselves
 # log odds = log(ODDS) + sharpness × (log Bayes factor + ALLOWANCE). Few rows leave it blunt.
 ODDS, MOST_ODDS = 0.05, 7.0
-ROWS, SHARPNESS, ALLOWANCE = (12, 26, 60), (1.0, 4.0, 4.0), (1.2, 1.7, 0.8)
+ROWS, SHARPNESS, ALLOWANCE = (12, 26, 60), (1.0, 4.0, 4.0), (1.2, 1.3, 0.8)
 # Drift is seldom much of what the readings show. The log odds fall by half the square of its sd over this
 # share of theirs, but by no more than MOST_PENALTY, since a flat curve leaves nothing else to show.
-USUAL_SHARE, MOST_PENALTY = 0.23, 2.0
+USUAL_SHARE, MOST_PENALTY = 0.33, 1.0
 # Gaps that change at random from one to the next, by this much in their log, were not planned as a pass. Such
 # rows were probably sorted afterwards, and then their order says nothing of time.
 HAPHAZARD, IF_SORTED = 0.9, 0.5
@@ -47,7 +50,7 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     hidden = HIDDEN_PER_LEVERAGE * (1 - freedom.mean())
     if lag_one_correlation(errors) + hidden + 2 / np.sqrt(len(data)) < TYPICAL.between_neighbours:
         return
-    hypothesis = best.hypothesis.but(shared=SharedErrors((TYPICAL,)))
+    hypothesis = best.hypothesis.but(shared=SharedErrors((TYPICAL,)), in_noise=IN_NOISE)
     if attempt(hypothesis, probes_for(independent, hypothesis)).log_evidence > total_of(pool) - HOPELESS:
         yield hypothesis
 

@@ -18,7 +18,7 @@ from gpkit.predictive.mixture import Mixture
 from gpkit.predictive.model import PredictiveModel
 from gpkit.predictive.noise import GroupCorrelation, Source
 
-ODDS = 0.05  # of each size and shape
+ODDS = 0.04  # of each size and shape
 DECAYS = (0.1, 0.35, 0.7)  # a run's error is a polynomial; each degree is this much smaller than the last
 DEGREE = 4
 OFFSET_BESIDE_GAIN = 0.2
