@@ -8,12 +8,12 @@ import numpy as np
 from gpkit.arrays import Array, Mask
 from gpkit.fitting.outliers import robust_fit
 from gpkit.fitting.readings import Readings
-from gpkit.fitting.rounding import lattice
+from gpkit.fitting.rounding import last_digit, lattice
 from gpkit.fitting.search import Search
 
 SMALL, LEAST_SMALL = 2, 0.05  # a count, and the share of rows with no more. Larger counts pass as normal
 # On Anscombe's scale a count has an sd of 1, or less if it is rare. A coarse display scatters less.
-LEAST_DISPERSION, LEAST_IF_BOUNDED = 0.5, 0.1  # rows at both ends are evidence too
+LEAST_DISPERSION, LEAST_IF_BOUNDED = 0.5, 0.2  # rows at both ends are evidence too
 EVEN_WINS = 3.0  # in log likelihood, over noise that follows the mean
 ROOT_SHIFT = 3 / 8
 CODES = ((1, 2), (-1, 1))  # for fail and pass, besides 0 and anything
@@ -34,6 +34,8 @@ def as_counts(data: Readings) -> Counts | None:
     """In any unit: a count may have been divided by a time, or multiplied by a dilution."""
     low, high = data.y.min(), data.y.max()
     if data.known or low == high or not (low == 0 or high in WHOLES or (low, high) in CODES):
+        return None
+    if high < 1 and last_digit(data.y):
         return None
     if np.isin(data.y, (low, high)).all() and (low == 0 or (low, high) in CODES):
         wild, passes = np.zeros(len(data), dtype=bool), (data.y == high).astype(float)
@@ -72,8 +74,9 @@ def _first_fit(counts: Readings, trials: float) -> tuple[Array, Mask, float]:
     fitted, kept = found.fit.mixture.curve(counts.x).mean, ~found.outliers
     mean = np.clip(whole * np.sin(fitted / gain) ** 2 - ROOT_SHIFT, 0, trials)
     variance = mean * (1 - mean / trials)
-    expected = np.mean(variance / (variance + 1)) + 1e-300
-    return mean, ~kept, float(np.mean((roots.y - fitted)[kept] ** 2) / expected)
+    weights = variance * kept  # near an end, a coarse display scatters as much as a count
+    expected = weights @ (variance / (variance + 1)) + 1e-300
+    return mean, ~kept, float(weights @ (roots.y - fitted) ** 2 / expected)
 
 
 def _noise(counts: Readings, wild: Mask, trials: float) -> Array:

@@ -120,7 +120,7 @@ class _OutlierSearch:
             return np.inf  # another set of outliers, not a larger one; or pieces, which have no evidence
         misses = np.abs(self.data.y[new] - best_of(without).component.curve(self.data.x[new]).mean)
         # A fault is rare, and as likely in one decade of size as the next.
-        density = np.log(FAULT_RATE / (FAULT_SIZE_RANGE * misses)).sum()
+        density = np.log(FAULT_RATE / (FAULT_SIZE_RANGE * np.maximum(misses, self.data.floor))).sum()
         with_faults = float(density + self.evidence_without(rows))
         is_clear = with_faults - self.evidence_without(out, rough=True) > BEYOND_DOUBT * new.sum()
         return with_faults - self.evidence_without(out, rough=is_clear)

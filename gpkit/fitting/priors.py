@@ -30,9 +30,8 @@ LOG_SD_ABOVE, LOG_SD_BELOW, LOG_LENGTH_SD_BELOW = 4.0, 2.5, 1.2
 NOISE_SHAPES = ((0.35, 0.8, 0.35), (0.8, 0.8, 0.35), (1.6, 0.8, 0.15), (1.3, 0.25, 0.15))
 
 TYPICAL_LOG_RATIO, LOG_RATIO_SCALE = -7.0, 3.0  # of the noise's variance to the curve's
-NOISIER_WITH_SEVERAL = (
-    4.0  # a factor on that ratio: where several inputs matter, so do some that went unrecorded
-)
+# A factor on that ratio: where several inputs matter, so do some that went unrecorded.
+NOISIER_WITH_SEVERAL = 10.0
 
 
 def log_ratio_prior(log_ratio: Array) -> tuple[Array, Array]:

@@ -26,19 +26,14 @@ FINEST, STEP_TO_ERROR = (
     1e3,
 )  # a step is at least this share of the range, and so many times its own error
 MOSTLY_STEADY = 0.45  # the share of neighbours that differ. With more, the bias is under 5%
-FLICKER = 0.25  # of y: two values so close, from many x, are a display's last digit
+FLICKER = 0.25  # of y: two values so close are a display's last digit, whatever their step
 OFF_LATTICE = 0.1  # steps
 
 
 def resolution(data: Readings) -> float | None:
     """The step that y is rounded to. Exact values and chosen set points lie on a lattice too, unrounded."""
-    low, high = data.y.min(), data.y.max()
-    if (
-        0 < high - low < FLICKER * abs(high)
-        and np.isin(data.y, (low, high)).all()
-        and data.set_points.max() > 1
-    ):
-        return float(f"{high - low:.10g}")  # two values show no lattice
+    if (step := last_digit(data.y)) and data.set_points.max() > 1:
+        return step
     step = lattice(data.y)
     if step is None:
         return None
@@ -60,6 +55,20 @@ def resolution(data: Readings) -> float | None:
         None
         if total_of(search(few).pool) > total_of(search(replace(few, floor=rounding)).pool) + CLEARLY
         else step
+    )
+
+
+def last_digit(y: Array) -> float | None:
+    """The step between the only two values, if a display could flicker so. They show no lattice."""
+    low, high = y.min(), y.max()
+    if low == high or not np.isin(y, (low, high)).all():
+        return None
+    step = float(f"{high - low:.10g}")
+    is_round = f"{step:.6e}".startswith(("1.000000", "2.000000", "5.000000"))
+    return (
+        step
+        if step < FLICKER * abs(high) or (is_round and abs(low / step - round(low / step)) < 1e-6)
+        else None
     )
 
 

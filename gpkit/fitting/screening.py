@@ -84,9 +84,19 @@ def dropouts(data: Readings) -> Mask:
         if LEAST_STUCK <= stuck.sum() <= MOST_FLAGGED * len(data) and len(set(data.set_points[stuck])) > 1:
             others = data.y[~stuck]
             usual = np.median(np.abs(np.diff(others)))
-            if 0 < FAR_OFF * usual < np.abs(others - value).min():
+            if 0 < FAR_OFF * usual < np.abs(others - value).min() and not _is_dead_zone(data, stuck):
                 return stuck | dropouts(replace(data, y=np.where(stuck, np.median(data.y), data.y)))
     return np.zeros(len(data), dtype=bool)
+
+
+def _is_dead_zone(data: Readings, stuck: Mask) -> bool:
+    """Whether they fill a range of an input: at its end, or on more than one visit."""
+    is_revisited = np.any(np.diff(np.flatnonzero(stuck)) > 1)
+    for column in data.x.T:
+        below, above = column[~stuck] < column[stuck].min(), column[~stuck] > column[stuck].max()
+        if np.all(below | above) and (is_revisited or below.all() or above.all()):
+            return True
+    return False
 
 
 def isolated_rows(data: Readings) -> Mask:

@@ -34,11 +34,13 @@ from gpkit.kernels import Kernel
 from gpkit.predictive.kernels import Anova
 from gpkit.predictive.mixture import Mixture
 from gpkit.predictive.piecewise import Piecewise
+from gpkit.predictive.polynomial import PolynomialTrend
 
 MODELS = ("auto", "gp", "line", "quadratic")
 MOST_REPEATS = 8  # of one effect in the curve
 MOST_SOURCES, LIKELY = 3, 0.6  # of shared errors; and how likely one must be for a further one to be tried
-ROWS_PER_SLOPE = 20  # with fewer, a slope for each of several inputs would cost more than it explains
+ROWS_PER_SLOPE = 20  # with so many, a slope for each of several inputs is cheap
+NEARLY_FLAT, LEAST_DOF = 0.3, 2  # what a plane leaves of the sd of y, and the spare rows for each input
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,15 +85,8 @@ class Search:
         solver = solver_for(data, self.kernel)
         if isinstance(solver, Piecewise):
             return Fit(data, [], solver)
-        width = data.x.shape[1]
-        trend = polynomial_for(
-            data, int(not data.is_rate and (width == 1 or len(data) >= ROWS_PER_SLOPE * width))
-        )
-        return Fit(
-            data,
-            self._explore(Hypothesis(solver, trend, form=self.kernel or solver.form), earlier, is_rough=True),
-            is_rough=True,
-        )
+        plain = Hypothesis(solver, _trend_for(data), form=self.kernel or solver.form)
+        return Fit(data, self._explore(plain, earlier, is_rough=True), is_rough=True)
 
     def continued(self, fit: Fit) -> Fit:
         """With every family, and the effects that decide which readings are outliers."""
@@ -175,6 +170,23 @@ class Search:
             found = [explore_inputs(hypothesis, _start(hypothesis, earlier)), *alike_inputs(hypothesis)]
         found += _polynomials(hypothesis) if self.model == "auto" and not hypothesis.form else []
         return [] if hypothesis.parent and uneven_noise.hides_a_feature(best_of(found)) else found
+
+
+def _trend_for(data: Readings) -> PolynomialTrend:
+    """A line, unless its slopes would cost more than they explain.
+
+    Without it, the kernel for a nearly flat surface is too stiff to allow for slight ripples.
+    """
+    if data.is_rate:
+        return polynomial_for(data, 0)
+    line, width = polynomial_for(data, 1), data.x.shape[1]
+    if width == 1 or len(data) >= ROWS_PER_SLOPE * width:
+        return line
+    if (dof := len(data) - len(line.terms)) >= LEAST_DOF * width:
+        left = np.linalg.lstsq(line.basis(data.x), data.y - line.level)[1].sum()
+        if left / dof < NEARLY_FLAT**2 * data.y.var():
+            return line
+    return polynomial_for(data, 0)
 
 
 def _bases(even: list[Candidate], pool: list[Candidate]) -> list[list[Candidate]]:

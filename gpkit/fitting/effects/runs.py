@@ -9,20 +9,32 @@ import numpy as np
 from gpkit.arrays import Array, Indices
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of
 from gpkit.fitting.candidates.grid import stationary
-from gpkit.fitting.effects.shared import likeliest, search_grid, share_at, sizes_for, without_noise_effects
+from gpkit.fitting.effects.shared import (
+    LOG_RATIO_STEP,
+    attempt,
+    likeliest,
+    probes_for,
+    search_grid,
+    share_at,
+    sizes_for,
+    without_noise_effects,
+)
 from gpkit.fitting.glance import glance
 from gpkit.fitting.readings import Readings
+from gpkit.fitting.summary import independent_part
 from gpkit.fitting.sweeps import runs_of
 from gpkit.prediction import Finding
 from gpkit.predictive.mixture import Mixture
 from gpkit.predictive.model import PredictiveModel
-from gpkit.predictive.noise import GroupCorrelation, Source
+from gpkit.predictive.noise import GroupCorrelation, SharedErrors, Source
 
 ODDS = 0.04  # of each size and shape
 DECAYS = (0.1, 0.35, 0.7)  # a run's error is a polynomial; each degree is this much smaller than the last
 DEGREE = 4
 OFFSET_BESIDE_GAIN = 0.2
 LEAST_SHARE = 0.1  # of the largest: along such an input the runs agree
+PLAIN_TO_SEE, LEAST_DOF = 3.0, 5  # a ratio of variances, and what must be left within the runs to tell it
+ALL_BUT_FREE = 1 - 1e-6  # a share
 FIRST_SIZES = (4, 1)  # each as a shift, as a gain, and with the middle decay
 NUDGE, BENT = 1e-3, 0.4  # of the span, to find the curve's slope; and how far that must stray from a line
 
@@ -35,11 +47,15 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     shares = _shares(terms, labels, pool)
     loadings = [_gain(data, shares), *(_loadings(terms, shares, decay) for decay in DECAYS)]
     loadings += _shift(data, pool) if data.is_one_axis else []
+    sizes, offset = sizes_for(len(data) / (labels.max() + 1)), 0.0
+    if (ratio := _seen_ratio(pool, labels, loadings)) > PLAIN_TO_SEE:
+        least, offset = divmod(min(np.log(ratio) / LOG_RATIO_STEP, sizes[-1]), 1)
+        sizes = range(int(least), sizes.stop)
     yield from search_grid(
         pool,
-        lambda size, shape: GroupCorrelation(share_at(size), labels, loadings[shape]),
+        lambda size, shape: GroupCorrelation(share_at(size + offset), labels, loadings[shape]),
         lambda _: ODDS,
-        (sizes := sizes_for(len(data) / (labels.max() + 1)), range(len(loadings))),
+        (sizes, range(len(loadings))),
         [(sizes[0] // 2, 2), *product(FIRST_SIZES, (4, 0, 2))],
     )
 
@@ -60,6 +76,28 @@ def findings(pool: list[Candidate], model: PredictiveModel) -> Iterator[Finding]
 
 def _is_kind(source: Source) -> TypeGuard[GroupCorrelation]:
     return isinstance(source, GroupCorrelation) and source.errors_each > 1
+
+
+def _seen_ratio(pool: list[Candidate], labels: Indices, loadings: list[Array]) -> float:
+    """Of the variance between runs to that within them, which is the least size that is weighed.
+
+    The likelihood alone would choose less: it averages over all of a shape's terms, even those at zero.
+    """
+    simple, runs = stationary(without_noise_effects(pool)), labels.max() + 1
+    best, columns = best_of(simple), np.hstack([loadings[len(DECAYS)], *loadings[1 + len(DECAYS) :]])
+    if best.hypothesis.shared or (dof := len(labels) - runs * columns.shape[1]) < LEAST_DOF:
+        return 0.0
+
+    def ratio_in(errors: Array) -> float:
+        left = independent_part(errors, SharedErrors((GroupCorrelation(ALL_BUT_FREE, labels, columns),)))
+        return float((np.mean(errors**2) * dof / (left @ left + 1e-300) - 1) * runs / (runs - 1))
+
+    if (ratio := ratio_in(best.residuals[0])) < PLAIN_TO_SEE:
+        return ratio
+    # A curve that took the runs for noise is too stiff, and what it misses would pass for noise within them.
+    differing = SharedErrors((GroupCorrelation(min(ratio / (1 + ratio), ALL_BUT_FREE), labels, loadings[2]),))
+    hypothesis = best.hypothesis.but(shared=differing)
+    return ratio_in(attempt(hypothesis, probes_for(simple, hypothesis)).residuals[0])
 
 
 def _loadings(terms: Array, shares: Array, decay: float) -> Array:

@@ -39,7 +39,7 @@ LIKELY = 0.85  # the probability above which an effect is named
 LARGEST_SIZE = 9  # 200 times the independent sd
 
 
-def share_at(size: int) -> float:
+def share_at(size: float) -> float:
     """Size 0 is as large as the independent noise."""
     return float(1 / (1 + np.exp(-LOG_RATIO_STEP * size)))
 
