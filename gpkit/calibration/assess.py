@@ -17,6 +17,7 @@ from gpkit.calibration.equation import fit_named
 from gpkit.calibration.groups import check_unused_columns
 from gpkit.calibration.measured import ENOUGH_DOF, MeasuredPoints
 from gpkit.calibration.measurements import Measurements
+from gpkit.calibration.repeats import slips
 from gpkit.calibration.roles import Roles
 from gpkit.calibration.set_points import find_set_points, means
 from gpkit.calibration.stage import Stage
@@ -132,7 +133,8 @@ def _measure(
     labels = find_set_points(data.take(rows), specification)
     if not labels:
         return None, wanted
-    is_slip = MeasuredPoints(data.take(rows), labels, specification).contradicted() & ~protected[rows]
+    every = MeasuredPoints(data.take(rows), labels, specification)
+    is_slip = slips(every.is_contradicted, every.run) & ~protected[rows]
     kept = rows[~is_slip]
     measured = MeasuredPoints(data.take(kept), labels.take(np.flatnonzero(~is_slip)), specification)
     return measured, np.isin(np.arange(len(wanted)), kept)

@@ -13,7 +13,7 @@ from gpkit.calibration.conformity import Specification
 from gpkit.calibration.measurements import Measurements
 from gpkit.calibration.points import as_written, is_logarithmic
 from gpkit.calibration.proportional import Scatter, weigh_proportional
-from gpkit.calibration.set_points import SetPoints, means
+from gpkit.calibration.set_points import SetPoints, joined, means
 from gpkit.calibration.structure import FALLING, RISING
 from gpkit.calibration.uncertainties import Uncertainty, profile_of, rectangular
 
@@ -202,7 +202,16 @@ class MeasuredPoints:
         found = (self.growth_of_errors, self.growth_of_repeats)
         return next((g for g in found if g and g.chance > needed and g.sd.max() > TENFOLD * g.sd.min()), None)
 
-    def contradicted(self) -> Mask:
+    @cached_property
+    def run(self) -> Indices:
+        """Of each reading: as the file names it, or else counted by the returns to its point."""
+        if np.ptp(named := self.data.structure.run):
+            return named
+        stay = joined(self.point, self.labels.visit)
+        return np.asarray(stay - self._of_points(stay)[self.point])
+
+    @cached_property
+    def is_contradicted(self) -> Mask:
         return repeats.contradicted(self.steadied, self.point, self.step)
 
     def type_a(self) -> Term | None:

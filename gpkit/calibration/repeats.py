@@ -8,7 +8,9 @@ from gpkit.calibration.set_points import joined, means
 from gpkit.prediction import coverage_factor
 
 FALSE_ALARM = 0.002  # the chance that a clean file loses a reading
-MOST_CONTRADICTED = 0.1  # a larger share than this is how the instrument behaves, not a slip
+# More than these shares, of all readings or of one run's, is how the instrument behaves and no slip.
+MOST_SLIPS, MOST_OF_A_RUN = 0.1, 0.25
+FEW_SLIPS = 2
 UNEVEN = 0.1  # below this p-value each point keeps its own scatter
 NORMAL_MAD = 0.6745
 
@@ -34,8 +36,14 @@ def contradicted(values: Array, point: Indices, step: float) -> Mask:
     scale = np.fmax(np.fmax(rest, beside), max(typical, step / np.sqrt(12)))
     dof = np.maximum(kept - 1 + ((n - 1).sum() - (n - 1)) // 3, 1)  # a median is worth about a third
     limit = coverage_factor(dof, 1 - FALSE_ALARM / len(values)) * scale * np.sqrt(1 + 1 / kept)
-    found = is_candidate & (misses > limit[point])
-    return np.asarray(found & (found.sum() <= max(2, MOST_CONTRADICTED * len(values))))
+    return np.asarray(is_candidate & (misses > limit[point]))
+
+
+def slips(is_contradicted: Mask, run: Indices) -> Mask:
+    """The contradicted readings, where they are few."""
+    is_rare = np.bincount(run, is_contradicted) <= np.maximum(FEW_SLIPS, MOST_OF_A_RUN * np.bincount(run))
+    found = is_contradicted & is_rare[run]
+    return np.asarray(found & (found.sum() <= max(FEW_SLIPS, MOST_SLIPS * len(run))))
 
 
 def scatter(values: Array, point: Indices) -> tuple[Array, Indices]:

@@ -8,6 +8,7 @@ from gpkit.arrays import Array, Indices
 from gpkit.calibration.conformity import Specification
 from gpkit.calibration.measurements import Measurements
 from gpkit.calibration.roles import Roles
+from gpkit.fitting.repeats import set_points
 
 MAX_SET_POINTS = 250
 FEW = 30  # this many single readings against a reference are set points, however they are spaced
@@ -45,6 +46,9 @@ def find_set_points(data: Measurements, specification: Specification) -> SetPoin
     level = None if roles.is_drift else _clusters(reference)
     if not roles.is_drift and _is_one_point(reference, shown, roles):
         level = np.zeros(len(reference), dtype=np.intp)
+    if not roles.is_drift and (level is None or level.max() >= FEW):
+        wider = set_points(reference[:, None])  # a reference that wavers more shows it in many repeats
+        level = wider if 2 * wider.max() < (len(wider) if level is None else level.max()) else level
     if level is None:
         return None
     counts = np.bincount(level)

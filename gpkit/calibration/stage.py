@@ -55,9 +55,9 @@ class Stage:
 
     @cached_property
     def runs_differ(self) -> bool:
-        """Whether the runs that the file names, or its columns of y, are clearly not alike."""
+        """Whether the runs, or the columns of y, are clearly not alike."""
         points = self.measured
-        if not (points and np.ptp(run := points.data.structure.run)):
+        if not (points and np.ptp(run := points.run)):
             return False
         return differ(
             points.data, self.specification.roles, points.labels, np.where(run < MAX_COMPARED, run, -1), ()
@@ -69,12 +69,13 @@ class Stage:
         decision = points and self.budget and self.specification.decide(points.x[:, 0], points.y, self.budget)
         if not (points and decision):
             return None
-        # A mean must not hide readings beyond both limits, or one run that is outside by itself.
+        # A mean must not hide readings beyond both limits, or a run or a reading that is outside by itself.
         x, y, stay = points.data.x[:, 0], points.data.y, joined(points.point, points.labels.visit)
         is_out = self.specification.excess(means(x, stay), means(y, stay)).max(axis=0) > 0
         is_out &= (np.bincount(stay) > 1) | self.runs_differ
-        is_hidden = np.bincount(points.point, is_out[stay]) > 0
-        is_hidden |= np.bincount(points.point, self.is_beyond[self.used]) >= points.n / 2
+        beyond = self.is_beyond[self.used]
+        is_hidden = np.bincount(points.point, is_out[stay] | (beyond & points.is_contradicted)) > 0
+        is_hidden |= np.bincount(points.point, beyond) >= points.n / 2
         grades = np.maximum(decision.grades, is_hidden * self.specification.likely_fail)
         return replace(decision, grades=grades)
 

@@ -13,7 +13,8 @@ from gpkit.fitting.search import Search
 
 SMALL, LEAST_SMALL = 2, 0.05  # a count, and the share of rows with no more. Larger counts pass as normal
 # On Anscombe's scale a count has an sd of 1, or less if it is rare. A coarse display scatters less.
-LEAST_DISPERSION, LEAST_IF_BOUNDED = 0.5, 0.2  # rows at both ends are evidence too
+LEAST_DISPERSION, LEAST_IF_BOUNDED = 0.5, 0.13  # rows at both ends are evidence too
+CLEAR_OF_ENDS = 15.0  # a count's variance
 EVEN_WINS = 3.0  # in log likelihood, over noise that follows the mean
 ROOT_SHIFT = 3 / 8
 CODES = ((1, 2), (-1, 1))  # for fail and pass, besides 0 and anything
@@ -74,7 +75,9 @@ def _first_fit(counts: Readings, trials: float) -> tuple[Array, Mask, float]:
     fitted, kept = found.fit.mixture.curve(counts.x).mean, ~found.outliers
     mean = np.clip(whole * np.sin(fitted / gain) ** 2 - ROOT_SHIFT, 0, trials)
     variance = mean * (1 - mean / trials)
-    weights = variance * kept  # near an end, a coarse display scatters as much as a count
+    weights = (
+        np.minimum(variance, CLEAR_OF_ENDS) * kept
+    )  # near an end, a coarse display scatters as much as a count
     expected = weights @ (variance / (variance + 1)) + 1e-300
     return mean, ~kept, float(weights @ (roots.y - fitted) ** 2 / expected)
 

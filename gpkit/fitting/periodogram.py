@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpkit.arrays import Array
-from gpkit.kernels import Matern52, Periodic, Sum
+from gpkit.kernels import Kernel, Matern52, Periodic, Sum
 
 LEAST_PLACES, MOST_INPUTS = 12, 10
 LEAST_CYCLES = 3.5  # fewer are only bends
@@ -40,6 +40,13 @@ def cyclic_kernel(
             cycle = Periodic(spans[i] / cycles, FIRST_DETAIL)
             return Matern52(spans[0]) + cycle if width == 1 else Matern52(tuple(spans)) + cycle.on(i), cycles
     return None
+
+
+def period_of(kernel: Kernel) -> float:
+    """Of a kernel that `cyclic_kernel` began."""
+    return next(
+        float(np.sum(value)) for name, value in kernel.parameters().items() if name.endswith("period")
+    )
 
 
 def _strongest(x: Array, residuals: Array, floor: float) -> tuple[float, float]:

@@ -18,6 +18,7 @@ LARGEST_ON_LOGS = 0.5  # what changes a reading by more than half is the curve, 
 IN_ORDER = 0.45  # a correlation between successive values of an input
 REPEATED = 0.3  # the share of rows that must repeat a set point for the data to have repeats
 DWELLING = 0.6  # the share of rows that stay at the set point of the row before
+RARE_VALUES = 0.2  # a share of the distinct ones
 LONG = 10_000  # rows, beyond which shortcuts pay
 WIDEST_GAP = 0.01  # of the span: a log without a wider one has no set points
 REDUNDANT = 1e-7  # the root mean square that a term must add to those before it
@@ -81,10 +82,17 @@ class Readings:
         labels = set_points(self.x)
         if self.x.shape[1] == 1 or _repeat(labels):
             return labels
-        is_set = np.array([_repeat(set_points(column[:, None])) for column in self.x.T])
-        dwells = set_points(self.x[:, is_set])
-        are_dwells = np.any(is_set & self.is_number) and np.mean(np.diff(dwells) == 0) > DWELLING
-        return dwells if are_dwells else labels
+        are_dwells = self.settings is not None and np.mean(np.diff(self.settings) == 0) > DWELLING
+        return self.settings if self.settings is not None and are_dwells else labels
+
+    @cached_property
+    def settings(self) -> Indices | None:
+        """The same by only the inputs that were set, if others were not."""
+        if self.x.shape[1] == 1:
+            return None
+        is_set = np.array([_was_set(set_points(column[:, None])) for column in self.x.T])
+        labels = set_points(self.x[:, is_set])
+        return labels if np.any(is_set & self.is_number) and not is_set.all() and _repeat(labels) else None
 
     @cached_property
     def has_repeats(self) -> bool:
@@ -112,6 +120,12 @@ class Readings:
 
 def _repeat(labels: Indices) -> bool:
     return bool(labels.max() < (1 - REPEATED) * len(labels))
+
+
+def _was_set(labels: Indices) -> bool:
+    """Its values repeat, most of them about equally often. A rounded log of the room has rare values."""
+    counts = np.bincount(labels)
+    return _repeat(labels) and bool(np.mean(2 * counts < counts.mean()) < RARE_VALUES)
 
 
 def polynomial_for(data: Readings | Observations, degree: int) -> PolynomialTrend:

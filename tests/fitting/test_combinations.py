@@ -286,3 +286,68 @@ def test_several_narrow_peaks_are_followed(n):
     assert curve_coverage(model, grid, spectrum) > 0.88
     assert np.median(model.reading(grid).scale) < 2 * 0.005
     assert gpkit.Model.from_dict(model.to_dict()).curve(grid).mean == pytest.approx(model.curve(grid).mean)
+
+
+@pytest.mark.parametrize("error", [lambda x: np.ones(len(x)), lambda x: 1 + 2 / np.cosh(8 * x - 4) ** 2])
+def test_runs_that_differ_in_one_way_only_get_their_whole_scatter(error):
+    """An offset, and a shift along x."""
+    places, ratios = np.linspace(0, 1, 15), []
+    for rng in generators(6):
+        x, sizes = np.tile(places, 10), rng.normal(0, 0.1, 10)
+        y = 4 * x + np.tanh(8 * x - 4) + np.repeat(sizes, 15) * error(x) + rng.normal(0, 0.01, 150)
+        ratios.append(gpkit.fit(x, y).noise_at(places) / (sizes.std(ddof=1) * error(places)))
+    assert np.mean(ratios, axis=0) == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("is_dead", [lambda x: x < 0.1, lambda x: x > 0.9])
+def test_a_dead_zone_is_no_dropout(is_dead):
+    x, y = noisy(np.random.default_rng(0), 60, lambda x: 20 + x, 0.02)
+    model = gpkit.fit(x, np.where(is_dead(x), 0, y))
+    assert model.outliers == []
+    assert model.curve(x[is_dead(x)]).mean == pytest.approx(0, abs=0.1)
+
+
+@pytest.mark.parametrize("step", [-1, 0.1])
+def test_a_display_that_flickers_beside_zero_is_rounded(step):
+    x = np.linspace(0, 1, 200)
+    models = [gpkit.fit(x, step * np.round(0.9 * x + rng.normal(0, 0.2, 200))) for rng in generators(5)]
+    assert all(model.resolution == abs(step) and model.outliers == [] for model in models)
+    assert np.mean([curve_coverage(model, GRID, lambda x: 0.9 * step * x) for model in models]) > 0.9
+
+
+def test_a_percentage_that_saturates_is_no_count():
+    x = np.linspace(0, 1, 100)
+    for rng in generators(5):
+        model = gpkit.fit(x, np.clip(np.round(130 * x + rng.normal(0, 1, 100)), 0, 100))
+        assert "counts" not in codes(model)
+        assert model.noise_at([0.4]) == pytest.approx(1, rel=0.4)
+
+
+@pytest.mark.filterwarnings("ignore::gpkit.GPWarning")
+def test_a_nearly_flat_surface_may_still_ripple():
+    def truth(x):
+        return x[:, 0] + 0.5 * x[:, 1] + 0.06 * np.sin(6 * x[:, 0])
+
+    x_new, covered = np.random.default_rng(0).uniform(0.1, 0.9, (60, 3)), []
+    for rng in generators(30):
+        x = rng.random((40, 3))
+        model = gpkit.fit(x, truth(x) + rng.normal(0, 0.04, 40))
+        covered.append(curve_coverage(model, x_new, truth))
+    assert np.mean(covered) > 0.88
+
+
+def test_a_log_of_the_room_does_not_hide_errors_at_set_points():
+    places, covered = np.linspace(0, 1, 20), []
+    between = np.column_stack([(places[1:] + places[:-1]) / 2, np.full(19, 22.0)])
+    for rng in generators(8):
+        x = np.column_stack([np.tile(places, 4), rng.normal(22, 0.3, 80).round(1)])
+        y = 5 * x[:, 0] + np.tile(rng.normal(0, 0.15, 20), 4) + rng.normal(0, 0.05, 80)
+        covered += [reading_coverage(gpkit.fit(x, y), between, lambda x: 5 * x[:, 0], np.hypot(0.15, 0.05))]
+    assert np.mean(covered) > 0.88
+
+
+@pytest.mark.parametrize("n", [450, 3000])
+def test_steps_of_a_few_sds_are_found_within_bins(n):
+    x, y = noisy(np.random.default_rng(0), n, lambda x: x + (x > 0.233) - 0.6 * (x > 0.611), 0.1)
+    found = [each.value for each in gpkit.fit(x, y).findings if each.code == "step"]
+    assert found == pytest.approx([0.233, 0.611], abs=1.5 / n)

@@ -230,3 +230,38 @@ def test_names_that_leave_the_reference_open_give_no_error_and_no_verdict(csv):
         saved(file, tolerance=":0.2")
     fields = saved(file, tolerance=":0.2", reference="y")
     assert (fields["verdict"], at(fields, 50)["error"]) == ("fail", pytest.approx(0.5, abs=0.03))
+
+
+def up_and_down(cycles):
+    """The set points, whether each is on the way down, and its cycle."""
+    each = len(POINTS)
+    x, is_falling = np.tile([*POINTS, *POINTS[::-1]], cycles), np.tile(np.repeat([0, 1], each), cycles)
+    return x, is_falling, np.repeat(np.arange(cycles), 2 * each)
+
+
+@pytest.mark.parametrize(("wavering", "points"), [(0.2, 22), (0.3, 22), (1.0, 0)])
+def test_hysteresis_beyond_the_tolerance_never_passes_however_the_reference_wavers(csv, wavering, points):
+    x, is_falling, _ = up_and_down(10)
+    loop, x = (
+        0.31 * is_falling * np.sin(np.pi * x / 100),
+        x + np.random.default_rng(1).normal(0, wavering, 220),
+    )
+    fields = saved(csv(HEADER, x.round(3), gauge(x, loop)), **GAUGE)
+    assert "fail" in fields["verdict"]
+    assert len(fields["measured"] or []) == points
+
+
+@pytest.mark.parametrize("cycles", [5, 12])
+@pytest.mark.parametrize("rule", ["guard-band", "simple"])
+def test_one_cycle_outside_the_tolerance_never_passes_though_no_column_names_it(csv, cycles, rule):
+    x, _, cycle = up_and_down(cycles)
+    fields = saved(csv(HEADER, x, gauge(x, 0.35 * (cycle == 3))), rule=rule, **GAUGE)
+    assert "fail" in fields["verdict"]
+    assert fields["n_used"] == len(x)
+    assert "runs-differ" in codes(fields)
+
+
+def test_a_slip_outside_the_tolerance_makes_a_pass_conditional_however_many_repeats_there_are(csv):
+    x, _, cycle = up_and_down(12)
+    fields = saved(csv(HEADER, x, gauge(x, 0.4 * (cycle == 3) * (x == 60))), **GAUGE)
+    assert (fields["verdict"], fields["n_used"]) == ("conditional-pass", len(x) - 2)

@@ -6,12 +6,13 @@ import numpy as np
 
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, best_of, chance_of
 from gpkit.fitting.candidates.grid import stationary
-from gpkit.fitting.periodogram import cyclic_kernel
+from gpkit.fitting.periodogram import cyclic_kernel, period_of
 from gpkit.kernels import OnInputs, Sum
 from gpkit.prediction import Finding
 from gpkit.predictive.model import PredictiveModel
 
 ODDS = 0.1
+FEWEST = 3  # cycles: a longer period only stands in for a smooth curve
 
 
 def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
@@ -28,10 +29,9 @@ def findings(pool: list[Candidate], model: PredictiveModel) -> Iterator[Finding]
     given = pool[0].hypothesis.form if pool and not pool[0].hypothesis.solver.form else None
     cyclic = [c for c in pool if c.hypothesis.form is not given]
     if chance_of(cyclic, pool) > 0.5 and isinstance(kernel := best_of(cyclic).kernel, Sum):
-        cycle = kernel.parts[1]
-        i, cycle = (cycle.inputs[0], cycle.parts[0]) if isinstance(cycle, OnInputs) else (0, cycle)
-        period = float(np.sum(cycle.parameters()["period"]))
-        if not model.x_scales[i]:
+        cycle, period = kernel.parts[1], period_of(kernel)
+        i = cycle.inputs[0] if isinstance(cycle, OnInputs) else 0
+        if not model.x_scales[i] and FEWEST * period < pool[0].hypothesis.data.spans[i]:
             yield Finding(
                 "cycle",
                 f"The curve repeats every {model.inputs[i].interval_text(period)} in {model.names[i]}. "

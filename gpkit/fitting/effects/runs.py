@@ -36,7 +36,8 @@ LEAST_SHARE = 0.1  # of the largest: along such an input the runs agree
 PLAIN_TO_SEE, LEAST_DOF = 3.0, 5  # a ratio of variances, and what must be left within the runs to tell it
 ALL_BUT_FREE = 1 - 1e-6  # a share
 FIRST_SIZES = (4, 1)  # each as a shift, as a gain, and with the middle decay
-NUDGE, BENT = 1e-3, 0.4  # of the span, to find the curve's slope; and how far that must stray from a line
+NUDGE = 1e-3  # of the span, to find the curve's slope
+BENT = {False: 0.4, True: 0.05}  # how far that must stray from a line: less, if the runs plainly differ
 
 
 def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
@@ -46,9 +47,19 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     terms = _legendre(data)
     shares = _shares(terms, labels, pool)
     loadings = [_gain(data, shares), *(_loadings(terms, shares, decay) for decay in DECAYS)]
-    loadings += _shift(data, pool) if data.is_one_axis else []
-    sizes, offset = sizes_for(len(data) / (labels.max() + 1)), 0.0
-    if (ratio := _seen_ratio(pool, labels, loadings)) > PLAIN_TO_SEE:
+    simple, any_shape = stationary(without_noise_effects(pool)), loadings[-1]
+    best = best_of(simple)
+    if (ratio := _seen_ratio(best, labels, any_shape)) > PLAIN_TO_SEE:
+        # A curve that took the runs for noise is too stiff, and what it misses would pass for noise too.
+        errors = GroupCorrelation(min(ratio / (1 + ratio), ALL_BUT_FREE), labels, loadings[2])
+        hypothesis = best.hypothesis.but(shared=SharedErrors((errors,)))
+        best = attempt(hypothesis, probes_for(simple, hypothesis))
+    shift = _shift(data, best, BENT[ratio > PLAIN_TO_SEE]) if data.is_one_axis else []
+    loadings, sizes, offset = loadings + shift, sizes_for(len(data) / (labels.max() + 1)), 0.0
+    # The likelihood would choose too small a size: it averages over a shape's terms, even those at zero.
+    if ratio > PLAIN_TO_SEE or shift:
+        ratio = _seen_ratio(best, labels, np.hstack([any_shape, *shift]))
+    if ratio > PLAIN_TO_SEE:
         least, offset = divmod(min(np.log(ratio) / LOG_RATIO_STEP, sizes[-1]), 1)
         sizes = range(int(least), sizes.stop)
     yield from search_grid(
@@ -78,26 +89,19 @@ def _is_kind(source: Source) -> TypeGuard[GroupCorrelation]:
     return isinstance(source, GroupCorrelation) and source.errors_each > 1
 
 
-def _seen_ratio(pool: list[Candidate], labels: Indices, loadings: list[Array]) -> float:
-    """Of the variance between runs to that within them, which is the least size that is weighed.
-
-    The likelihood alone would choose less: it averages over all of a shape's terms, even those at zero.
-    """
-    simple, runs = stationary(without_noise_effects(pool)), labels.max() + 1
-    best, columns = best_of(simple), np.hstack([loadings[len(DECAYS)], *loadings[1 + len(DECAYS) :]])
-    if best.hypothesis.shared or (dof := len(labels) - runs * columns.shape[1]) < LEAST_DOF:
+def _seen_ratio(fit: Candidate, labels: Indices, columns: Array) -> float:
+    """Of the variance between runs to that within them. Zero, if other errors or too few rows blur it."""
+    data, runs = fit.hypothesis.data, labels.max() + 1
+    groups = [GroupCorrelation(ALL_BUT_FREE / 2, labels, columns)]
+    dof = len(labels) - runs * columns.shape[1]
+    if data.has_repeats:  # what the curve misses is common to the runs
+        groups.append(GroupCorrelation(ALL_BUT_FREE / 2, data.set_points))
+        dof -= max(data.set_points.max() + 1 - columns.shape[1], 0)
+    if dof < LEAST_DOF or not all(map(_is_kind, fit.hypothesis.sources)):
         return 0.0
-
-    def ratio_in(errors: Array) -> float:
-        left = independent_part(errors, SharedErrors((GroupCorrelation(ALL_BUT_FREE, labels, columns),)))
-        return float((np.mean(errors**2) * dof / (left @ left + 1e-300) - 1) * runs / (runs - 1))
-
-    if (ratio := ratio_in(best.residuals[0])) < PLAIN_TO_SEE:
-        return ratio
-    # A curve that took the runs for noise is too stiff, and what it misses would pass for noise within them.
-    differing = SharedErrors((GroupCorrelation(min(ratio / (1 + ratio), ALL_BUT_FREE), labels, loadings[2]),))
-    hypothesis = best.hypothesis.but(shared=differing)
-    return ratio_in(attempt(hypothesis, probes_for(simple, hypothesis)).residuals[0])
+    errors = fit.residuals[0]
+    left = independent_part(errors, SharedErrors(tuple(groups)))
+    return float((np.mean(errors**2) * dof / (left @ left + 1e-300) - 1) * runs / (runs - 1))
 
 
 def _loadings(terms: Array, shares: Array, decay: float) -> Array:
@@ -114,12 +118,15 @@ def _gain(data: Readings, shares: Array) -> Array:
     )
 
 
-def _shift(data: Readings, pool: list[Candidate]) -> list[Array]:
+def _shift(data: Readings, fit: Candidate, least_bend: float) -> list[Array]:
     """A run that is moved along x differs most where the curve is steepest. On a parabola that is a gain."""
-    curve = Mixture([best_of(without_noise_effects(pool)).component]).curve
+    curve = Mixture([fit.component]).curve
     rises = curve(data.x + NUDGE * data.spans).mean - curve(data.x).mean
     size = np.sqrt(np.mean(rises**2))
-    if np.std(rises - np.polynomial.Polynomial.fit(data.x[:, 0], rises, 1)(data.x[:, 0])) <= BENT * size:
+    if (
+        np.std(rises - np.polynomial.Polynomial.fit(data.x[:, 0], rises, 1)(data.x[:, 0]))
+        <= least_bend * size
+    ):
         return []
     return [_normalised(np.column_stack([np.full(len(data), OFFSET_BESIDE_GAIN), rises / size]))]
 

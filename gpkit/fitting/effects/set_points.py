@@ -8,6 +8,7 @@ import numpy as np
 from gpkit.arrays import Indices
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis
 from gpkit.fitting.effects.shared import alike, likeliest, search_grid, share_at, sizes_for
+from gpkit.fitting.readings import Readings
 from gpkit.prediction import Finding
 from gpkit.predictive.model import PredictiveModel
 from gpkit.predictive.noise import GroupCorrelation, Source
@@ -20,14 +21,19 @@ FIRST_SIZES = (6, 3, 1)  # after the smallest
 
 def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     data = pool[0].hypothesis.data
-    if data.known or not data.has_repeats or not data.is_number.any():  # a level's own error is its effect
-        return
     known = [source.labels for source in pool[0].hypothesis.sources if _is_kind(source)]
-    visits = np.cumsum(np.diff(data.set_points, prepend=data.set_points[0]) != 0)
-    are_revisited = MORE_VISITS * data.set_points.max() < visits[-1] < len(data) / LEAST_DWELL
-    for labels in (data.set_points, visits)[: 1 + are_revisited]:
+    for labels in (
+        () if data.known or not data.is_number.any() else _groupings(data)
+    ):  # a level's error is its effect
         if labels.max() + 1 >= LEAST_SET_POINTS and not any(np.array_equal(labels, each) for each in known):
             yield from _with_errors_by(labels, pool)
+
+
+def _groupings(data: Readings) -> list[Indices]:
+    visits = np.cumsum(np.diff(data.set_points, prepend=data.set_points[0]) != 0)
+    are_revisited = MORE_VISITS * data.set_points.max() < visits[-1] < len(data) / LEAST_DWELL
+    found = [data.set_points, visits][: 1 + are_revisited] if data.has_repeats else []
+    return found if data.settings is None or data.settings is data.set_points else [*found, data.settings]
 
 
 def _with_errors_by(labels: Indices, pool: list[Candidate]) -> Iterator[Hypothesis]:

@@ -51,10 +51,12 @@ def _is_abrupt(best: Candidate, before: float) -> bool:
     x, place = np.unique(seen.x[:, 0], return_inverse=True)
     rises = np.diff(np.bincount(place, seen.y) / np.bincount(place))
     rises -= np.median(rises / np.diff(x)) * np.diff(x)
+    variances = np.bincount(place, seen.sd**2) / np.bincount(place) ** 2
+    errors = np.sqrt(variances[1:] + variances[:-1])  # of the rises, up to a factor
     at = int(np.searchsorted(x, before))
-    beside = np.sign(rises[at]) * np.delete(rises, at)[max(at - 1, 0) : at + 1]
-    by_chance = STANDS_OUT * np.median(np.abs(rises))
-    return bool(np.all(beside < max(FLANK * abs(rises[at]), by_chance)))
+    beside = [i for i in (at - 1, at + 1) if 0 <= i < len(rises)]
+    by_chance = STANDS_OUT * np.median(np.abs(rises) / errors) * errors[beside]
+    return bool(np.all(np.sign(rises[at]) * rises[beside] < np.maximum(FLANK * abs(rises[at]), by_chance)))
 
 
 def findings(pool: list[Candidate], model: PredictiveModel) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from gpkit.fitting.candidates.anova import explore_inputs
 from gpkit.fitting.candidates.evidence import Candidate, Hypothesis, score_kernel
 from gpkit.fitting.candidates.laplace import pilot_fit, retuned
 from gpkit.fitting.glance import glance
-from gpkit.fitting.periodogram import cyclic_kernel
+from gpkit.fitting.periodogram import cyclic_kernel, period_of
 from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.solvers.resolution import despiked, has_jumps, is_jagged
 from gpkit.fitting.summary import NodeSolver, Solver
@@ -28,6 +28,7 @@ LEAST_NODES = 60
 MOST_ROUNDS, MORE = 2, 1.5  # of choosing them anew, which is worth it if so many times more are wanted
 CYCLE_ROWS = 100_000
 WORTH_IT = 0.6  # nodes for each row: more would save nothing
+CLEARLY, SAME_PERIOD = 5.0, 0.3  # the log evidence by which a cycle must win, and a change of its log period
 PHASE_SLIP = 0.03  # cycles, over the span of x
 # What the nodes may leave unexplained, as a share of the noise variance. It widens the band.
 ROWS, MISSED = (1500, 6000), (1 / 150, 1 / 300)
@@ -72,7 +73,8 @@ def for_kernel(data: Readings, kernel: Kernel | None) -> Solver:
     places = data.take(np.unique(data.set_points, return_index=True)[1]) if data.has_repeats else data
     places = places if len(places) > LEAST_PLACES else data
     pilot = pilot_fit(_on_sample(places, 0), kernel)
-    if not kernel and (cyclic := _cyclic_pilot(places, 0)) and cyclic.log_evidence > pilot.log_evidence:
+    cyclic = None if kernel else _cyclic_pilot(places, 0)
+    if cyclic and cyclic.log_evidence > pilot.log_evidence + CLEARLY:
         return _guided_by(cyclic, data, keeps_form=True)
     solver = _guided_by(pilot, data)
     # All the rows can show finer detail than the pilot's did, and that takes more nodes.
@@ -108,7 +110,9 @@ def _cyclic_pilot(data: Readings, degree: int) -> Candidate | None:
     if data.categories or not (found := cyclic_kernel(some.x, some.y, data.floor)):
         return None
     hypothesis = _on_sample(data, degree).but(form=found[0])
-    return score_kernel("", hypothesis, retuned(found[0], hypothesis))
+    kernel = retuned(found[0], hypothesis)
+    ratio = period_of(kernel) / period_of(found[0])  # far from its peak, it only stands in for a smooth curve
+    return score_kernel("", hypothesis, kernel) if abs(np.log(ratio)) < SAME_PERIOD else None
 
 
 def _guided_by(found: Candidate, data: Readings, keeps_form: bool = False) -> Solver:

@@ -9,6 +9,7 @@ from gpkit.arrays import Array, Indices
 from gpkit.fitting.autocorrelation import SLIGHT, lag_one_correlation, variance_inflation
 from gpkit.fitting.candidates.evidence import Hypothesis, best_of, score_kernel, total_of
 from gpkit.fitting.candidates.grid import explore_grid
+from gpkit.fitting.glance import glance
 from gpkit.fitting.noise_shape import fit_noise
 from gpkit.fitting.readings import Readings, polynomial_for
 from gpkit.fitting.solvers.bins import NODES, Bins
@@ -39,6 +40,8 @@ CHEAP, LEAST_SAVING = 100, 8  # nodes that can be doubled at no cost; and rows f
 GENTLE_FALL, LEAST_HALVINGS = (0.8, 4.5), 3  # of the power of shared errors, from one halving to the next
 LEVELS_OFF = 0.3  # the last such fall, over the steepest
 JUMP, MOST_STEPS = 10, 8  # median moves; and jumps that one fit can hold
+NEAR, WINDOWS = (6, 18), 100  # steps are looked for in windows of so many rows, and in so many windows in all
+STEP = 6.5  # times the median of that contrast, or about 4.4 sds
 TOWERS, BESIDE = 40, (0.7, 1.4)  # times the median power, between these multiples of its frequency
 
 
@@ -48,7 +51,8 @@ def resolving_bins(data: Readings) -> Bins:
     if data.has_repeats and data.set_points.max() >= FIRST_BINS * NODES:
         rows = np.unique(data.set_points, return_index=True)[1]
     first = Bins.covering(despiked(data.take(rows)), FIRST_BINS)
-    bins = _around_features(first)
+    borders = _around_steps(first.data.y)
+    bins = _around_features(first.split_at(borders) if len(borders) else first)
     if not data.known:
         shape = noise_within(bins.split_at(np.arange(SMALL_BIN, len(rows), SMALL_BIN))).shape
         bins = Bins(replace(bins.data, sd=shape(bins.data.x)), bins.starts)
@@ -95,6 +99,24 @@ def despiked(data: Readings) -> Readings:
     limit = SPIKE * np.maximum(np.pad(typical, 1, "edge"), 2 * data.floor)
     median = scipy.ndimage.median_filter(data.y, MEDIAN_OF, mode="mirror")
     return replace(data, y=np.where(np.abs(data.y - median) > limit, median, data.y))
+
+
+def _around_steps(y: Array) -> Indices:
+    """Borders that leave the rows beside each likely step as they are. A cubic would hide a small one."""
+    sums, found = np.cumsum(np.append(0, y - y.mean())), []
+    for width in {*NEAR, max(len(y) // WINDOWS, *NEAR)}:
+        # Sums over four windows in a row, combined so that a parabola gives zero.
+        each = sums[width:] - sums[:-width]
+        sizes = np.abs(
+            3 * (each[2 * width : -width] - each[width : -2 * width]) - each[3 * width :] + each[: -3 * width]
+        )
+        limit = STEP * np.median(sizes[glance(len(sizes))])
+        for _ in range(MOST_STEPS):
+            if sizes[at := int(np.argmax(sizes))] <= limit:
+                break
+            found.append(at + 2 * width + NODES * np.arange(-2, 3))
+            sizes[max(at - 2 * width, 0) : at + 2 * width] = 0
+    return np.array(found, dtype=np.intp).ravel()
 
 
 def _around_features(bins: Bins) -> Bins:
