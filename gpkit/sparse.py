@@ -19,6 +19,7 @@ from gpkit.prediction import Prediction
 from gpkit.trend import FittedTrend
 
 NUGGET = 1e-12  # of the prior variance, so that inducing points may lie close together
+TIE = 1e-4  # among rows so nearly equal the first is taken, so that rounding error has no say
 
 
 class _SparseTrend(FittedTrend):
@@ -137,5 +138,5 @@ def inducing_points(kernel: Kernel, x: Array, enough: float, most: int) -> Array
         unexplained = np.maximum(unexplained - root[done] ** 2, 0)
         if len(chosen) == most:
             break
-        chosen.append(int(np.argmax(unexplained)))
+        chosen.append(int(np.argmax(unexplained >= (1 - TIE) * unexplained.max())))
     return x[chosen]

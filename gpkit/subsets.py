@@ -43,7 +43,7 @@ def subset(x: ArrayLike, size: int, method: Method = "even", seed: int = 0) -> I
 
 
 def _farthest_first(points: Array, size: int) -> list[int]:
-    chosen, distances = [int(np.argmin(points[:, 0]))], np.full(len(points), np.inf)
+    chosen, distances = [int(np.argmin(points.sum(axis=1)))], np.full(len(points), np.inf)
     while len(chosen) < size:
         distances = np.minimum(distances, scipy.spatial.distance.cdist(points[chosen[-1:]], points)[0])
         chosen.append(int(np.argmax(distances)))

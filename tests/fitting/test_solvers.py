@@ -137,7 +137,7 @@ def test_drift_in_a_long_log(n):
     assert all("correlated-errors" in codes(model) for model in models)
 
 
-@pytest.mark.parametrize("rows", [15, 40])
+@pytest.mark.parametrize("rows", [15, 40, 450])
 @pytest.mark.parametrize("truth", [surface, lambda x: x[:, 0] ** 2 + x[:, 1] * x[:, 2] - x[:, 2]])
 def test_the_order_of_the_columns_has_no_say(rows, truth):
     rng = np.random.default_rng(0)

@@ -117,9 +117,10 @@ class _Peak:
         space, kernels = self.space, [self.kernel]
         if self.root is not None:
             bounds, rng = (space.lower, space.upper), np.random.default_rng(0)
+            sds, axes = np.linalg.eigh(self.root)  # steps along these are the same in any order of the inputs
+            root = axes * np.copysign(sds, axes.sum(axis=0))
             kernels += [
-                space.gp_at(at).kernel
-                for at in random_walk(space.value, self.mode, self.root, bounds, count, rng)
+                space.gp_at(at).kernel for at in random_walk(space.value, self.mode, root, bounds, count, rng)
             ]
         found = [score_kernel(self.name, self.hypothesis, kernel) for kernel in kernels]
         return [c.weighted(-c.log_evidence - np.log(len(found))) for c in found]
