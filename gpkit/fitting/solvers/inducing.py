@@ -24,7 +24,7 @@ from gpkit.subsets import subset
 from gpkit.tuning.space import kind
 
 PILOT_ROWS, CANDIDATE_ROWS = 400, 3000  # to find the length scales on, and to choose the nodes among
-LEAST_NODES = 60
+LEAST_NODES = 90  # with so many, the band of a simple surface is within about 1% of the exact one
 MOST_ROUNDS, MORE = 2, 1.5  # of choosing them anew, which is worth it if so many times more are wanted
 CYCLE_ROWS = 100_000
 WORTH_IT = 0.6  # nodes for each row: more would save nothing
