@@ -11,6 +11,7 @@ from gpkit.calibration.repeats import NORMAL_MAD
 
 FALSE_ALARM = 0.01  # for an instrument that is on its limit all the way
 SUSTAINED = 4  # this many readings in a row are no glitch
+MOST_OUTSIDE = 0.1
 MARGIN = 2  # on the number of readings that scatter should put outside, since its size is only estimated
 
 
@@ -51,6 +52,11 @@ def find_excursion(
     return found or _too_many(specification, x, y, misses, noise)
 
 
+def is_common(outside: int, readings: int) -> bool:
+    """Whether so many readings are outside the tolerance that it does not matter what their mean is."""
+    return outside >= SUSTAINED and outside > MOST_OUTSIDE * readings
+
+
 def _too_many(
     specification: Specification, x: Array, y: Array, misses: Array, noise: float
 ) -> Excursion | None:
@@ -58,5 +64,5 @@ def _too_many(
     rows = np.flatnonzero(specification.excess(x, y).max(axis=0) > 0)
     chances = scipy.special.stdtr(len(x) / 3, specification.excess(x, y - misses) / max(noise, 1e-300))
     by_chance = scipy.special.pdtrc(len(rows) - 1, MARGIN * chances.sum())
-    is_clear = len(rows) >= SUSTAINED and by_chance < FALSE_ALARM
+    is_clear = is_common(len(rows), len(x)) or (len(rows) >= SUSTAINED and by_chance < FALSE_ALARM)
     return Excursion(rows, specification.likely_fail) if is_clear else None

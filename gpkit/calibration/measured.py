@@ -77,6 +77,14 @@ class MeasuredPoints:
         dof = self.n - 1
         return float(np.sqrt(np.nansum(dof * self.s**2) / dof.sum())) if dof.any() else np.nan
 
+    @property
+    def usual_scatter(self) -> float:
+        """From one repeat to the next, by the median, so that faults do not raise it."""
+        order = np.argsort(self.point, kind="stable")
+        moves = np.abs(np.diff(self.steadied[order]))[np.diff(self.point[order]) == 0]
+        usual = np.median(moves) / (np.sqrt(2) * repeats.NORMAL_MAD) if len(moves) else np.inf
+        return float(max(usual, self.step / np.sqrt(12)))
+
     @cached_property
     def setting(self) -> Indices:
         """Shared by the two directions."""

@@ -16,6 +16,7 @@ MAX_EVEN = 101  # and this many if they are evenly spaced
 # A reference that is held at a set point wavers by less than these shares of:
 OF_GAP, OF_VALUE = 0.1, 0.02  # the gap to the next set point, and its own value
 OF_GAP_NEAR_ZERO = 0.05
+EVEN = 0.01  # of a step
 OF_ONLY_VALUE = 0.005  # its value, where there is no other set point to compare with
 
 
@@ -49,6 +50,8 @@ def find_set_points(data: Measurements, specification: Specification) -> SetPoin
     if not roles.is_drift and (level is None or level.max() >= FEW):
         wider = set_points(reference[:, None])  # a reference that wavers more shows it in many repeats
         level = wider if 2 * wider.max() < (len(wider) if level is None else level.max()) else level
+    if level is not None and _are_even_steps(reference, level):
+        level = np.unique(reference, return_inverse=True)[1]
     if level is None:
         return None
     counts = np.bincount(level)
@@ -109,6 +112,15 @@ def _clusters(values: Array, wavering: float = 0.0) -> Indices | None:
         widths = distinct[np.cumsum(sizes) - 1] - distinct[starts]
         return _clusters(values, 2 * float(np.median(widths)))
     return np.asarray(np.searchsorted(starts, position, side="right") - 1)
+
+
+def _are_even_steps(reference: Array, level: Indices) -> bool:
+    """Whether every cluster is three or more evenly spaced values, read equally often. Those were meant."""
+    values, first, counts = np.unique(reference, return_index=True, return_counts=True)
+    within, gaps = np.diff(level[first]) == 0, np.diff(values)
+    if not level.any() or np.bincount(level[first]).min() < 3:
+        return False
+    return bool(np.ptp(counts) == 0 and np.ptp(gaps[within]) < EVEN * gaps[within].max())
 
 
 def _is_one_point(reference: Array, shown: Array, roles: Roles) -> bool:

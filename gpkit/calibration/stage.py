@@ -17,13 +17,15 @@ from gpkit.calibration.conformity import (
 )
 from gpkit.calibration.curve import Calibration
 from gpkit.calibration.equation import Equation
-from gpkit.calibration.excursions import Excursion, find_excursion
+from gpkit.calibration.excursions import Excursion, find_excursion, is_common
 from gpkit.calibration.groups import MAX_COMPARED, differ
 from gpkit.calibration.measured import MeasuredPoints
 from gpkit.calibration.measurements import Measurements
 from gpkit.calibration.set_points import joined, means
 from gpkit.calibration.statement import Statement
 from gpkit.calibration.uncertainties import Uncertainties
+
+FAR_OUT = 3  # times the usual scatter: so far outside the tolerance, a reading counts by itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,9 @@ class Stage:
         is_out = self.specification.excess(means(x, stay), means(y, stay)).max(axis=0) > 0
         is_out &= (np.bincount(stay) > 1) | self.runs_differ
         beyond = self.is_beyond[self.used]
-        is_hidden = np.bincount(points.point, is_out[stay] | (beyond & points.is_contradicted)) > 0
+        is_far = self.specification.excess(x, y).max(axis=0) > FAR_OUT * points.usual_scatter
+        counts = points.is_contradicted | is_far | is_common(int(beyond.sum()), len(beyond))
+        is_hidden = np.bincount(points.point, is_out[stay] | (beyond & counts)) > 0
         is_hidden |= np.bincount(points.point, beyond) >= points.n / 2
         grades = np.maximum(decision.grades, is_hidden * self.specification.likely_fail)
         return replace(decision, grades=grades)

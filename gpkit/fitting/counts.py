@@ -16,6 +16,7 @@ SMALL, LEAST_SMALL = 2, 0.05  # a count, and the share of rows with no more. Lar
 LEAST_DISPERSION, LEAST_IF_BOUNDED = 0.5, 0.13  # rows at both ends are evidence too
 CLEAR_OF_ENDS = 15.0  # a count's variance
 EVEN_WINS = 3.0  # in log likelihood, over noise that follows the mean
+DEAD_ZONE = 10  # steps: counts do not leap from zero to more, with none between
 ROOT_SHIFT = 3 / 8
 CODES = ((1, 2), (-1, 1))  # for fail and pass, besides 0 and anything
 WHOLES = (1, 100)  # of a fraction and of a percentage
@@ -60,7 +61,7 @@ def as_counts(data: Readings) -> Counts | None:
     for_even = np.log(np.mean(squares * weights) / np.mean(squares) / weights).sum() / 2
     if dispersion < (LEAST_IF_BOUNDED if data.is_rate else LEAST_DISPERSION) or for_even > EVEN_WINS:
         return None
-    if low > 0 and not data.is_rate:
+    if not data.is_rate and (low > 0 or k[k > 0].min() > DEAD_ZONE):
         return None
     sd = _noise(replace(data, y=k, sd=np.sqrt(variance), floor=1.0), wild, trials)
     return Counts(replace(data, sd=sd * step, floor=1.0), wild, high if data.is_rate else None)

@@ -37,6 +37,7 @@ LOOSE = 2.2  # noise sds: a prediction less sure than this is not pinned down by
 GROSS = 25.0  # standard errors
 SLIGHT_BEND = 0.02  # of the range of y, over the span of x: beyond the others, any curve may bend so much
 CORNER = 0.7  # of the turn that its neighbours show: a smooth curve can cut a corner by so much
+LEVEL_WITH, OF_JUMP = 1.5, 0.3  # noise sds, or a share of the jump. On a slope no fault comes under a third
 MUCH_OF_A_RUN = 0.4
 WIDE = 0.24  # of the span of x: a real peak could hide in a gap this wide
 FAULT_SIZE_RANGE = 10  # in log size
@@ -203,6 +204,7 @@ def _classify(data: Readings, flagged: Mask, others: Mixture, isolated: Mask) ->
     rise = np.ptp(data.y[~flagged])
     is_bend = ~inside & (np.abs(data.y - reading.mean) < SLIGHT_BEND * rise * gap**2)
     is_corner = np.abs(data.y - reading.mean) < CORNER * _bends(data, flagged)
+    is_corner |= _is_level_with_neighbours(data, noise)
     deviant = flagged & ~in_feature(data, t, flagged) & ~is_bend & ~is_corner & ~_in_odd_group(data, flagged)
     significant = deviant & (chance * len(data) < FALSE_ALARM)
     # Where the others do not fix the curve, it might really bend that way.
@@ -242,6 +244,17 @@ def _bends(data: Readings, flagged: Mask) -> Array:
         slopes = np.divide(y[near] - y[far], runs, out=np.zeros(runs.shape), where=runs != 0)
         bends[flagged] = np.ptp(slopes, axis=0) * np.abs([*runs, *(here - x[near])]).min(axis=0)
     return bends
+
+
+def _is_level_with_neighbours(data: Readings, noise: Array) -> Mask:
+    """Whether a row agrees with the next two on one side, as at the edge of a step."""
+    is_level = np.zeros(len(data), dtype=bool)
+    for order in (data.order, data.order[::-1]) if data.is_one_axis else ():
+        x, rows = data.x[order, 0], order[1:-2]
+        before, *three = (data.y[order[i : len(order) - 3 + i]] for i in range(4))
+        limit = np.maximum(LEVEL_WITH * noise[rows], OF_JUMP * np.abs(three[0] - before))
+        is_level[rows] |= (np.ptp(three, axis=0) < limit) & (x[3:] != x[1:-2])
+    return is_level
 
 
 def _gaps(data: Readings, flagged: Mask) -> tuple[Array, Mask, Mask]:

@@ -351,3 +351,9 @@ def test_steps_of_a_few_sds_are_found_within_bins(n):
     x, y = noisy(np.random.default_rng(0), n, lambda x: x + (x > 0.233) - 0.6 * (x > 0.611), 0.1)
     found = [each.value for each in gpkit.fit(x, y).findings if each.code == "step"]
     assert found == pytest.approx([0.233, 0.611], abs=1.5 / n)
+
+
+def test_zeros_below_a_threshold_are_no_counts():
+    x = np.linspace(0, 100, 100)
+    for rng in generators(5):
+        assert "counts" not in codes(gpkit.fit(x, np.where(x < 6, 0, x + rng.normal(0, 0.5, 100)).round(3)))

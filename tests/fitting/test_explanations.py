@@ -203,6 +203,13 @@ def test_the_corners_of_a_ramp_are_no_faults(kernel):
         assert not set(outliers) & {20, 21, 22, 23, 80, 81, 82, 83}
 
 
+def test_the_edge_of_a_small_step_beside_large_features_is_no_fault():
+    x = np.arange(240.0)
+    truth = np.interp(x % 96, [0, 28, 31, 50, 96], [0, 0, 5, 1.5, 0.3]) + x / 300
+    for rng in generators(6):
+        assert not set(gpkit.fit(x, truth + rng.normal(0, 0.03, 240)).outliers) & {95, 96, 191, 192}
+
+
 def test_a_kernel_of_the_callers_gets_a_log_scale_too():
     x = np.linspace(233, 393, 12)
     truth = np.exp(3900 / x)

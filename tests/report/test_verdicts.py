@@ -265,3 +265,29 @@ def test_a_slip_outside_the_tolerance_makes_a_pass_conditional_however_many_repe
     x, _, cycle = up_and_down(12)
     fields = saved(csv(HEADER, x, gauge(x, 0.4 * (cycle == 3) * (x == 60))), **GAUGE)
     assert (fields["verdict"], fields["n_used"]) == ("conditional-pass", len(x) - 2)
+
+
+LOG = np.sort(np.random.default_rng(0).uniform(0, 100, 300)).round(3)
+CYCLES, DWELLS = np.tile(POINTS[::2], 20), np.repeat(POINTS[::2], 40)
+HIDDEN_BY_A_MEAN = {
+    "a gear's error, too fast to follow": (LOG, 0.35 * np.sin(61 * LOG)),
+    "the last cycle, with rows missing": (
+        np.delete(CYCLES, [7, 26, 51]),
+        0.05 + 0.3 * (np.arange(117) > 110),
+    ),
+    "drift at full scale": (CYCLES, 0.35 * np.linspace(0, 1, 120) * (CYCLES == 100)),
+    "a loose contact": (DWELLS, 0.35 * (np.random.default_rng(0).random(240) < 0.25)),
+}
+
+
+@pytest.mark.parametrize("rule", ["guard-band", "simple"])
+@pytest.mark.parametrize("fault", HIDDEN_BY_A_MEAN)
+def test_a_mean_within_the_tolerance_hides_no_fault(csv, fault, rule):
+    x, error = HIDDEN_BY_A_MEAN[fault]
+    assert "fail" in saved(csv(HEADER, x, gauge(x, error)), rule=rule, **GAUGE)["verdict"]
+
+
+def test_close_set_points_in_even_steps_are_no_wavering(csv):
+    x = np.repeat(np.add.outer([10, 50, 90], [-0.5, 0, 0.5]), 10)
+    fields = saved(csv(HEADER, x, gauge(x, 0.35 * (x == 50.5))), **GAUGE)
+    assert (len(fields["measured"]), at(fields, 50.5)["verdict"]) == (9, "fail")

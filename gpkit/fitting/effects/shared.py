@@ -151,7 +151,7 @@ def likeliest(pool: list[Candidate], is_kind: Callable[[Source], bool]) -> tuple
 def alike(where: str, correlation: float) -> Finding:
     return Finding(
         "correlated-errors",
-        f"Errors {where} are alike (correlation {correlation:.2g}), so they average down more slowly "
+        f"Errors {where} are alike (correlation {correlation:.3f}), so they average down more slowly "
         "than independent ones. The bands allow for this.",
         value=correlation,
     )
