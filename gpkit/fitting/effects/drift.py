@@ -26,7 +26,6 @@ MEMORY_STEP = 1.7
 # Shares of the rows. A drift that slow is nearly a trend, and its odds fall with the square of its memory.
 SLOW, LONGEST_MEMORY = 0.1, 0.35
 LARGEST_SIZE = 4  # beyond it, the independent noise is as good as gone
-MOST_GROUPS = 300  # errors of groups beside it. Each is one more column to whiten
 SLIGHT = 0.01  # a correlation between neighbours
 STIFF = 5e-4  # mean leverage: such a curve leaves any drift plain in the residuals
 # The longer a file, the likelier that a logger wrote it, faster than its errors change.
@@ -43,9 +42,7 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     ).all()  # a stretch of passes is no drift
     if best.hypothesis.data.known or is_binary or n < LEAST_ROWS or best.is_near_rounding:
         return
-    if (shared := best.hypothesis.shared) and (
-        shared.serial or sum(g.factors.shape[1] for g in shared.groups) > MOST_GROUPS
-    ):
+    if (shared := best.hypothesis.shared) and shared.serial:
         return
     errors, freedom = best.residuals
     errors = independent_part(errors, shared)

@@ -36,6 +36,7 @@ HOPELESS = 5.0  # in log evidence: a first try so far behind is not followed up
 LEVEL = 1.5  # in log evidence: sizes so near the best are as good
 KEPT = 3  # places that are weighed in full, if the effect is likely
 LIKELY = 0.85  # the probability above which an effect is named
+MOST_GROUPS = 300  # errors of groups beside drift. Each is one more dense column to whiten
 LARGEST_SIZE = 9  # 200 times the independent sd
 
 
@@ -83,7 +84,11 @@ def search_grid(
     def matters(hypothesis: Hypothesis) -> bool:
         return bool(hypothesis.inflations_and_looks[0, -1] > LEAST_INFLATION)
 
-    probes = probes_for(stationary(simple), hypothesis_at(frontier[-1]))
+    large = hypothesis_at(frontier[-1])
+    assert large.shared
+    if large.shared.serial and sum(each.factors.shape[1] for each in large.shared.groups) > MOST_GROUPS:
+        return
+    probes = probes_for(stationary(simple), large)
     tried: dict[Place, Candidate] = {}
     while frontier:
         tried |= {place: attempt(hypothesis_at(place), probes) for place in dict.fromkeys(frontier)}
