@@ -37,7 +37,8 @@ LOOSE = 2.2  # noise sds: a prediction less sure than this is not pinned down by
 GROSS = 25.0  # standard errors
 SLIGHT_BEND = 0.02  # of the range of y, over the span of x: beyond the others, any curve may bend so much
 CORNER = 0.7  # of the turn that its neighbours show: a smooth curve can cut a corner by so much
-LEVEL_WITH, OF_JUMP = 1.5, 0.3  # noise sds, or a share of the jump. On a slope no fault comes under a third
+# Readings agree if they span so much of the jump to them, held between these noise sds.
+OF_JUMP, LEVEL_WITH = 0.3, (1.5, 4.0)
 MUCH_OF_A_RUN = 0.4
 WIDE = 0.24  # of the span of x: a real peak could hide in a gap this wide
 FAULT_SIZE_RANGE = 10  # in log size
@@ -252,7 +253,7 @@ def _is_level_with_neighbours(data: Readings, noise: Array) -> Mask:
     for order in (data.order, data.order[::-1]) if data.is_one_axis else ():
         x, rows = data.x[order, 0], order[1:-2]
         before, *three = (data.y[order[i : len(order) - 3 + i]] for i in range(4))
-        limit = np.maximum(LEVEL_WITH * noise[rows], OF_JUMP * np.abs(three[0] - before))
+        limit = np.clip(OF_JUMP * np.abs(three[0] - before), *np.outer(LEVEL_WITH, noise[rows]))
         is_level[rows] |= (np.ptp(three, axis=0) < limit) & (x[3:] != x[1:-2])
     return is_level
 

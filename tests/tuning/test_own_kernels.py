@@ -19,10 +19,10 @@ def test_a_formula_is_tuned_in_any_unit_of_x(unit, start):
     def squared_exponential(a, b, ell=start, sf=1.0):
         return sf**2 * np.exp(-0.5 * (a - b) ** 2 / ell**2)
 
-    best = tune(GP(RBF(), 0.1), X, Y).log_marginal_likelihood
+    best = tune(GP(RBF(), 0.1), X, Y)
     found = tune(GP(squared_exponential, 0.1), X * unit, Y).log_marginal_likelihood
-    assert found == pytest.approx(best, abs=0.01)
-    assert fit(X * unit, Y, kernel=squared_exponential).noise_sd == pytest.approx(0.085, rel=0.2)
+    assert found == pytest.approx(best.log_marginal_likelihood, abs=0.01)
+    assert fit(X * unit, Y, kernel=squared_exponential).noise_sd == pytest.approx(best.gp.noise_sd, rel=0.05)
 
 
 def test_a_search_backs_off_from_parameters_that_give_no_covariance():

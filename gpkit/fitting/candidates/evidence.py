@@ -54,7 +54,7 @@ class Hypothesis:
     form: Kernel | None = None  # of the kernel, in place of the usual families
     start: Kernel | None = None  # where a search for the kernel's values should begin
     largest_scale: float = np.inf  # of noise that is in proportion to y
-    in_noise: float = 1.0  # the share of the errors' variance that a new reading is taken to have
+    largest_noise: float = np.inf  # that a new reading is given, whatever the scale
     log_prior: float = 0.0
     parent: "Hypothesis | None" = None  # the one that an effect made this from
 
@@ -222,7 +222,7 @@ class Candidate:
         dof, noise_dof = map(float, hypothesis.curve_and_noise_dof)
         # Each tuned parameter makes the fit look better than it will predict (Akaike, 1973).
         data, optimism = hypothesis.data, OPTIMISM * self.tuned
-        level = scale if data.known else scale * np.exp(optimism / len(data)) * hypothesis.in_noise**0.5
+        level = scale if data.known else min(scale, hypothesis.largest_noise) * np.exp(optimism / len(data))
         factor = np.exp(optimism / (data.set_points.max() + 1)) if optimism else 1.0
         factor *= FOR_RATES if data.is_rate else 1.0
         wider = EVEN if factor == 1 else NoiseShape.constant(factor)

@@ -18,9 +18,6 @@ from gpkit.fitting.sweeps import runs_of
 from gpkit.predictive.noise import SerialCorrelation, SharedErrors
 
 TYPICAL = SerialCorrelation(0.9, 3.5)  # neighbours correlate at about 0.7
-# The share of such errors' variance that shows as scatter about the curve, and counts as a reading's noise.
-# All of it would put a clean file's noise at 1.7 times its scatter whenever the precaution is taken in vain.
-IN_NOISE = 0.35
 LEAST_ROWS, MOST_ROWS = 8, 150  # more rows tell by themselves
 # log odds = log(ODDS) + sharpness × (log Bayes factor + ALLOWANCE). Few rows leave it blunt.
 ODDS, MOST_ODDS = 0.05, 7.0
@@ -50,7 +47,8 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     hidden = HIDDEN_PER_LEVERAGE * (1 - freedom.mean())
     if lag_one_correlation(errors) + hidden + 2 / np.sqrt(len(data)) < TYPICAL.between_neighbours:
         return
-    hypothesis = best.hypothesis.but(shared=SharedErrors((TYPICAL,)), in_noise=IN_NOISE)
+    # A reading's noise stays the scatter that is seen, or a clean file's would be put at 1.7 times that.
+    hypothesis = best.hypothesis.but(shared=SharedErrors((TYPICAL,)), largest_noise=best.noise_scale)
     if attempt(hypothesis, probes_for(independent, hypothesis)).log_evidence > total_of(pool) - HOPELESS:
         yield hypothesis
 

@@ -34,6 +34,7 @@ DEGREE = 4
 OFFSET_BESIDE_GAIN = 0.2
 LEAST_SHARE = 0.1  # of the largest: along such an input the runs agree
 PLAIN_TO_SEE, LEAST_DOF = 3.0, 5  # a ratio of variances, and what must be left within the runs to tell it
+SLACK = 4  # sizes, over (runs - 1)²: the scatter of very few runs may be large by chance
 ALL_BUT_FREE = 1 - 1e-6  # a share
 FIRST_SIZES = (4, 1)  # each as a shift, as a gain, and with the middle decay
 NUDGE = 1e-3  # of the span, to find the curve's slope
@@ -58,9 +59,10 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     loadings, sizes, offset = loadings + shift, sizes_for(len(data) / (labels.max() + 1)), 0.0
     # The likelihood would choose too small a size: it averages over a shape's terms, even those at zero.
     if ratio > PLAIN_TO_SEE or shift:
-        ratio = _seen_ratio(best, labels, np.hstack([any_shape, *shift]))
+        slopes = [each[:, 1:] ** [1, 2] for each in shift]  # the square takes up a slope that is a little off
+        ratio = _seen_ratio(best, labels, np.hstack([any_shape, *slopes]))
     if ratio > PLAIN_TO_SEE:
-        least, offset = divmod(min(np.log(ratio) / LOG_RATIO_STEP, sizes[-1]), 1)
+        least, offset = divmod(min(np.log(ratio) / LOG_RATIO_STEP - SLACK / labels.max() ** 2, sizes[-1]), 1)
         sizes = range(int(least), sizes.stop)
     yield from search_grid(
         pool,

@@ -30,9 +30,11 @@ def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
 
 
 def _groupings(data: Readings) -> list[Indices]:
-    visits = np.cumsum(np.diff(data.set_points, prepend=data.set_points[0]) != 0)
-    are_revisited = MORE_VISITS * data.set_points.max() < visits[-1] < len(data) / LEAST_DWELL
-    found = [data.set_points, visits][: 1 + are_revisited] if data.has_repeats else []
+    found = []
+    if data.has_repeats:
+        visits = np.cumsum(np.diff(data.set_points, prepend=data.set_points[0]) != 0)
+        are_revisited = MORE_VISITS * data.set_points.max() < visits[-1] < len(data) / LEAST_DWELL
+        found = [data.set_points, visits][: 1 + are_revisited]
     return found if data.settings is None or data.settings is data.set_points else [*found, data.settings]
 
 

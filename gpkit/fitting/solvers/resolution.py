@@ -41,7 +41,8 @@ GENTLE_FALL, LEAST_HALVINGS = (0.8, 4.5), 3  # of the power of shared errors, fr
 LEVELS_OFF = 0.3  # the last such fall, over the steepest
 JUMP, MOST_STEPS = 10, 8  # median moves; and jumps that one fit can hold
 NEAR, WINDOWS = (6, 18), 100  # steps are looked for in windows of so many rows, and in so many windows in all
-STEP = 6.5  # times the median of that contrast, or about 4.4 sds
+FALSE_STEP, SD_PER_MEDIAN = 0.05, 1.48  # roughly the chance that noise passes for one; for a normal error
+BENT = 0.25  # of the contrast: the two sides of a peak differ more in slope, and those of a step less
 TOWERS, BESIDE = 40, (0.7, 1.4)  # times the median power, between these multiples of its frequency
 
 
@@ -51,11 +52,12 @@ def resolving_bins(data: Readings) -> Bins:
     if data.has_repeats and data.set_points.max() >= FIRST_BINS * NODES:
         rows = np.unique(data.set_points, return_index=True)[1]
     first = Bins.covering(despiked(data.take(rows)), FIRST_BINS)
-    borders = _around_steps(first.data.y)
-    bins = _around_features(first.split_at(borders) if len(borders) else first)
+    bins = _around_features(first)
     if not data.known:
         shape = noise_within(bins.split_at(np.arange(SMALL_BIN, len(rows), SMALL_BIN))).shape
         bins = Bins(replace(bins.data, sd=shape(bins.data.x)), bins.starts)
+    if len(borders := _around_steps(bins.data)):
+        bins = bins.split_at(borders)
     coarsest, powers, resolved = _refine(bins)
     finest, residuals = resolved or _single(bins.data), first.residuals
     # Errors follow the order of the rows; a rough curve follows x.
@@ -101,18 +103,20 @@ def despiked(data: Readings) -> Readings:
     return replace(data, y=np.where(np.abs(data.y - median) > limit, median, data.y))
 
 
-def _around_steps(y: Array) -> Indices:
+def _around_steps(data: Readings) -> Indices:
     """Borders that leave the rows beside each likely step as they are. A cubic would hide a small one."""
-    sums, found = np.cumsum(np.append(0, y - y.mean())), []
-    for width in {*NEAR, max(len(y) // WINDOWS, *NEAR)}:
+    sums, found = np.cumsum(np.append(0, data.y - data.y.mean())), []
+    limit = np.sqrt(2 * np.log(len(data) / FALSE_STEP)) * SD_PER_MEDIAN
+    for width in {*NEAR, max(len(data) // WINDOWS, *NEAR)}:
         # Sums over four windows in a row, combined so that a parabola gives zero.
-        each = sums[width:] - sums[:-width]
-        sizes = np.abs(
-            3 * (each[2 * width : -width] - each[width : -2 * width]) - each[3 * width :] + each[: -3 * width]
-        )
-        limit = STEP * np.median(sizes[glance(len(sizes))])
+        each, count = sums[width:] - sums[:-width], len(sums) - 4 * width
+        a, b, c, d = (each[i * width :][:count] for i in range(4))
+        contrasts = np.abs(a - d + 3 * (c - b))
+        sizes = contrasts / data.sd[2 * width :][:count]
+        usual = np.median(sizes[glance(count)])
+        sizes[np.abs(a - b - c + d) > BENT * contrasts] = 0
         for _ in range(MOST_STEPS):
-            if sizes[at := int(np.argmax(sizes))] <= limit:
+            if sizes[at := int(np.argmax(sizes))] <= limit * usual:
                 break
             found.append(at + 2 * width + NODES * np.arange(-2, 3))
             sizes[max(at - 2 * width, 0) : at + 2 * width] = 0
