@@ -31,17 +31,18 @@ def about_inputs(model: Model) -> Iterator[Finding]:
     numbers = varying[model.data.is_number[varying]]
     scores = (x[:, numbers] - x[:, numbers].mean(axis=0)) / x[:, numbers].std(axis=0)
     if len(varying) > 1:
-        if len(x) > 2 * len(varying):
-            yield from naming(
-                "collinear-inputs",
-                _collinear(x, scores, numbers, np.setdiff1d(varying, numbers)),
-                "These inputs move together and share the credit. The fit holds only while they do: {}.",
-            )
+        is_told = len(x) > 2 * len(varying)
+        collinear = _collinear(x, scores, numbers, np.setdiff1d(varying, numbers)) if is_told else []
+        yield from naming(
+            "collinear-inputs",
+            collinear,
+            "These inputs move together and share the credit. The fit holds only while they do: {}.",
+        )
         noise = model.mixture.noise_at(x[glance(len(x))]).mean()
         faint = max(noise * max(FAINT, BY_CHANCE / np.sqrt(len(x))), FAINT_IF_EXACT * model.data.y.std())
         yield from naming(
             "irrelevant-input",
-            varying[model.sensitivity[varying] < faint].tolist(),
+            [i for i in varying.tolist() if model.sensitivity[i] < faint and i not in collinear],
             "No effect that stands out from the noise: {}. A fit without them may be tighter.",
         )
     crowded = np.quantile(scores, CROWD, axis=0) - scores.min(axis=0) < np.ptp(scores, axis=0) * CROWDED
