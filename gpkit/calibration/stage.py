@@ -77,7 +77,8 @@ class Stage:
         is_out &= (np.bincount(stay) > 1) | self.runs_differ
         beyond = self.is_beyond[self.used]
         is_far = self.specification.excess(x, y).max(axis=0) > FAR_OUT * points.usual_scatter
-        counts = points.is_contradicted | is_far | is_common(int(beyond.sum()), len(beyond))
+        unseen = np.sum(beyond & (decision.margin >= 0)[points.point])
+        counts = points.is_contradicted | is_far | is_common(int(unseen), len(beyond))
         is_hidden = np.bincount(points.point, is_out[stay] | (beyond & counts)) > 0
         is_hidden |= np.bincount(points.point, beyond) >= points.n / 2
         grades = np.maximum(decision.grades, is_hidden * self.specification.likely_fail)
