@@ -11,7 +11,7 @@ from gpkit.calibration.repeats import NORMAL_MAD
 
 FALSE_ALARM = 0.01  # for an instrument that is on its limit all the way
 SUSTAINED = 4  # this many readings in a row are no glitch
-MOST_OUTSIDE = 0.1
+MOST_OUTSIDE = 0.1  # of the readings: twice what a 95% statement lets go
 MARGIN = 2  # on the number of readings that scatter should put outside, since its size is only estimated
 
 
@@ -49,7 +49,7 @@ def find_excursion(
                 if beyond[start] > 0 and (grade, beyond[start]) > worst:
                     rows = order[start : start + length][side[start : start + length] > 0]
                     worst, found = (grade, beyond[start]), Excursion(np.sort(rows), grade)
-    return found or _too_many(specification, x, y, misses, noise)
+    return found or _too_many(specification, excess, specification.excess(x, y - misses), noise)
 
 
 def is_common(outside: int, readings: int) -> bool:
@@ -57,12 +57,10 @@ def is_common(outside: int, readings: int) -> bool:
     return outside >= SUSTAINED and outside > MOST_OUTSIDE * readings
 
 
-def _too_many(
-    specification: Specification, x: Array, y: Array, misses: Array, noise: float
-) -> Excursion | None:
+def _too_many(specification: Specification, excess: Array, of_curve: Array, noise: float) -> Excursion | None:
     """Each may be only a little outside, as on one side of a loop, and the curve runs between the sides."""
-    rows = np.flatnonzero(specification.excess(x, y).max(axis=0) > 0)
-    chances = scipy.special.stdtr(len(x) / 3, specification.excess(x, y - misses) / max(noise, 1e-300))
+    rows, n = np.flatnonzero(excess.max(axis=0) > 0), excess.shape[1]
+    chances = scipy.special.stdtr(n / 3, of_curve / max(noise, 1e-300))
     by_chance = scipy.special.pdtrc(len(rows) - 1, MARGIN * chances.sum())
-    is_clear = is_common(len(rows), len(x)) or (len(rows) >= SUSTAINED and by_chance < FALSE_ALARM)
+    is_clear = is_common(len(rows), n) or (len(rows) >= SUSTAINED and by_chance < FALSE_ALARM)
     return Excursion(rows, specification.likely_fail) if is_clear else None

@@ -76,9 +76,8 @@ def _first_fit(counts: Readings, trials: float) -> tuple[Array, Mask, float]:
     fitted, kept = found.fit.mixture.curve(counts.x).mean, ~found.outliers
     mean = np.clip(whole * np.sin(fitted / gain) ** 2 - ROOT_SHIFT, 0, trials)
     variance = mean * (1 - mean / trials)
-    weights = (
-        np.minimum(variance, CLEAR_OF_ENDS) * kept
-    )  # near an end, a coarse display scatters as much as a count
+    # Rows near an end count for less: there a coarse display scatters as much as a count.
+    weights = np.minimum(variance, CLEAR_OF_ENDS) * kept
     expected = weights @ (variance / (variance + 1)) + 1e-300
     return mean, ~kept, float(weights @ (roots.y - fitted) ** 2 / expected)
 

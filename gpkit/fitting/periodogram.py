@@ -4,6 +4,7 @@ import numpy as np
 
 from gpkit.arrays import Array
 from gpkit.kernels import Kernel, Matern52, Periodic, Sum
+from gpkit.tuning.space import kind
 
 LEAST_PLACES, MOST_INPUTS = 12, 10
 LEAST_CYCLES = 3.5  # fewer are only bends
@@ -44,9 +45,7 @@ def cyclic_kernel(
 
 def period_of(kernel: Kernel) -> float:
     """Of a kernel that `cyclic_kernel` began."""
-    return next(
-        float(np.sum(value)) for name, value in kernel.parameters().items() if name.endswith("period")
-    )
+    return next(float(np.sum(value)) for name, value in kernel.parameters().items() if kind(name) == "period")
 
 
 def _strongest(x: Array, residuals: Array, floor: float) -> tuple[float, float]:

@@ -80,10 +80,9 @@ class Readings:
     def set_points(self) -> Indices:
         """A label for each row. An input that was only logged during each dwell has no say."""
         labels = set_points(self.x)
-        if self.x.shape[1] == 1 or _repeat(labels):
+        if _repeat(labels) or self.settings is None:
             return labels
-        are_dwells = self.settings is not None and np.mean(np.diff(self.settings) == 0) > DWELLING
-        return self.settings if self.settings is not None and are_dwells else labels
+        return self.settings if np.mean(np.diff(self.settings) == 0) > DWELLING else labels
 
     @cached_property
     def settings(self) -> Indices | None:

@@ -65,11 +65,8 @@ def last_digit(y: Array) -> float | None:
         return None
     step = float(f"{high - low:.10g}")
     is_round = f"{step:.6e}".startswith(("1.000000", "2.000000", "5.000000"))
-    return (
-        step
-        if step < FLICKER * abs(high) or (is_round and abs(low / step - round(low / step)) < 1e-6)
-        else None
-    )
+    is_multiple = abs(low / step - round(low / step)) < 1e-6
+    return step if step < FLICKER * abs(high) or (is_round and is_multiple) else None
 
 
 def least_noise(data: Readings, step: float | None, search: Search) -> float:

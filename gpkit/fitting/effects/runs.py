@@ -125,10 +125,8 @@ def _shift(data: Readings, fit: Candidate, least_bend: float) -> list[Array]:
     curve = Mixture([fit.component]).curve
     rises = curve(data.x + NUDGE * data.spans).mean - curve(data.x).mean
     size = np.sqrt(np.mean(rises**2))
-    if (
-        np.std(rises - np.polynomial.Polynomial.fit(data.x[:, 0], rises, 1)(data.x[:, 0]))
-        <= least_bend * size
-    ):
+    line = np.polynomial.Polynomial.fit(data.x[:, 0], rises, 1)
+    if np.std(rises - line(data.x[:, 0])) <= least_bend * size:
         return []
     return [_normalised(np.column_stack([np.full(len(data), OFFSET_BESIDE_GAIN), rises / size]))]
 

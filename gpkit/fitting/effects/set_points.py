@@ -21,10 +21,10 @@ FIRST_SIZES = (6, 3, 1)  # after the smallest
 
 def propose(pool: list[Candidate]) -> Iterator[Hypothesis]:
     data = pool[0].hypothesis.data
+    if data.known or not data.is_number.any():  # a level's own error is its effect
+        return
     known = [source.labels for source in pool[0].hypothesis.sources if _is_kind(source)]
-    for labels in (
-        () if data.known or not data.is_number.any() else _groupings(data)
-    ):  # a level's error is its effect
+    for labels in _groupings(data):
         if labels.max() + 1 >= LEAST_SET_POINTS and not any(np.array_equal(labels, each) for each in known):
             yield from _with_errors_by(labels, pool)
 
